@@ -1,0 +1,199 @@
+"""The one reader of delimited text: a header, then rows of the same width.
+
+It knows nothing of genes or patients. `matrix` and `clinical` give the cells a meaning.
+"""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from riskset._messages import count
+from riskset.io.audit import Notes
+from riskset.io.cells import is_number
+
+_SEPARATORS = "\t;,| "
+_PREVIEW_LINES = 40
+_QUOTED = re.compile(r'"[^"]*"')
+_FILLED = re.compile(r"\S")
+
+
+class Row(NamedTuple):
+    """A row as one string with a cell on each line, so that a matrix needs no object per cell.
+
+    No cell holds a tab or a line break.
+    """
+
+    line: int
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split("\n")]
+
+    @property
+    def width(self) -> int:
+        return self.text.count("\n") + 1
+
+    @property
+    def extent(self) -> int:
+        """The width without trailing empty cells."""
+        return self.text.rstrip().count("\n") + 1
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` is as written, repeats and blanks included. `rows` can be read once."""
+
+    header: list[str]
+    first_row: Row
+    rows: Iterator[Row]
+
+
+@contextmanager
+def open_table(path: str | Path, notes: Notes) -> Iterator[Table]:
+    """Open delimited text, gzipped or not. Any ValueError from inside gains the file's name."""
+    try:
+        with Path(path).open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            with io.TextIOWrapper(stream, encoding="utf-8-sig") as lines:
+                yield _read_table(lines, Path(path).name, notes)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"There is no file {path}. Check the path.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise ValueError(f"{path} is a truncated or damaged gzip file. Get a new copy.") from None
+    except UnicodeError:
+        raise ValueError(
+            f"{path} is not UTF-8 text. Save it as tab- or comma-separated text in UTF-8 "
+            "('CSV UTF-8' in Excel)."
+        ) from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _read_table(file: Iterable[str], name: str, notes: Notes) -> Table:
+    lines = enumerate(file, start=1)
+    opening = list(islice((item for item in lines if item[1].strip()), _PREVIEW_LINES))
+    rows = _split(chain(opening, lines), _find_separator([line for _, line in opening]))
+    preview = list(islice(rows, _PREVIEW_LINES))
+    if not preview:
+        raise ValueError("The file is empty. It needs a header and at least one row.")
+    start = _find_header(preview)
+    top, *body = preview[start:]
+    if not body:
+        raise ValueError("The file has no rows below its header. Check that it is complete.")
+    titles = [f"line {row.line}" for row in preview[:start]]
+    notes.name("title_lines", f"Skipped {{}} above the header of {name}.", titles, "line")
+
+    header, extent = top.cells, max(row.extent for row in body)
+    if _commonest(row.width for row in body) > top.width and extent > top.extent:
+        header.insert(0, "")
+        notes.state("short_header", f"Took the unnamed first column of {name} as R's row names.")
+    while len(header) > extent and not header[-1]:
+        header.pop()
+    fitted = _fit(chain(body, rows), len(header), top.line)
+    first = next(fitted, top)
+    return Table(header, first, chain([first], fitted))
+
+
+def _find_separator(lines: list[str]) -> str:
+    """Choose the separator that cuts the most lines into the same number of cells."""
+    lines = [_QUOTED.sub("", line) for line in lines]
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
+        return "\t"
+
+    def agreeing(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        # R's header is one cell short.
+        short = lines[0].count(separator) + 1 if separator in lines[0] else 0
+        return max((n + (cuts == short) for cuts, n in counts.items()), default=0)
+
+    # Spaces and bars also turn up inside cells, so a tie goes to the earlier separator.
+    return max(_SEPARATORS, key=agreeing)
+
+
+def _split(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+    """Cut lines into cells, passing over rows with nothing in them."""
+    for number, line in lines:
+        if "\0" in line:
+            raise UnicodeError
+        line = line.strip() if separator == " " else line.removesuffix("\n")
+        if separator != "\t":
+            line = line.replace("\t", " ")
+        if '"' in line:
+            text = _split_quoted(number, line, lines, separator)
+        else:
+            text = _split_plain(line, separator)
+        if _FILLED.search(text):
+            yield Row(number, text)
+
+
+def _split_plain(line: str, separator: str) -> str:
+    return "\n".join(line.split()) if separator == " " else line.replace(separator, "\n")
+
+
+def _split_quoted(number: int, line: str, more: Iterator[tuple[int, str]], separator: str) -> str:
+    # R quotes only the name that opens a row; the numbers after it can skip the slow parser.
+    cut = line.find(separator, line.rfind('"')) if line.count('"') % 2 == 0 else -1
+    head = (line if cut < 0 else line[:cut]).rstrip(" ")
+    source = chain([head + "\n"], (line for _, line in more))
+    try:
+        cells = next(csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise ValueError(
+            f"Line {number} opens a quotation mark that does not close at the end of a cell. "
+            "Remove or close it."
+        ) from None
+    text = "\n".join(re.sub("[\t\n]", " ", cell) for cell in cells)
+    return text if cut < 0 else f"{text}\n{_split_plain(line[cut + 1 :], separator)}"
+
+
+def _find_header(rows: list[Row]) -> int:
+    """Return the position of the first row that is not a title or a comment."""
+    extent = _commonest(row.extent for row in rows[len(rows) // 2 :])
+    wide = [i for i, row in enumerate(rows) if row.extent >= extent - 1]
+    plain = [i for i in wide if not rows[i].text.startswith("#")] or wide
+    # One full line behind a '#' is the header. Several are a preamble, as in cBioPortal.
+    marked = [i for i in wide if i < plain[0] and rows[i].extent >= extent]
+    if len(marked) == 1 and _has_numbers(rows[plain[0]]):
+        return marked[0]
+    # A line one cell short is R's header if data follow it, and a title if names do.
+    for i, after in pairwise(plain):
+        is_short = rows[i].extent < extent
+        names_follow = not _has_numbers(rows[after]) and _has_numbers(rows[-1])
+        if not (is_short and (names_follow or rows[i].extent == 1 < rows[i].width)):
+            return i
+    return plain[-1]
+
+
+def _has_numbers(row: Row) -> bool:
+    return any(is_number(cell) or cell == "NA" for cell in row.cells[1:])
+
+
+def _commonest(widths: Iterable[int]) -> int:
+    counts = Counter(widths)
+    return max(counts, key=lambda width: (counts[width], width))
+
+
+def _fit(rows: Iterable[Row], width: int, header_line: int) -> Iterator[Row]:
+    """Trim trailing separators. Any other difference in width could shift cells, so it stops."""
+    for row in rows:
+        found = row.width
+        if found == width:
+            yield row
+        elif found > width >= row.extent:
+            yield Row(row.line, row.text.rsplit("\n", found - width)[0])
+        elif not row.text.startswith("#") or found >= width:
+            raise ValueError(
+                f"Line {row.line} has {count(found, 'cell')}, but the header on line "
+                f"{header_line} calls for {width:,}. Correct or remove that line; if it is the "
+                "last, check that the file was not cut short."
+            )
