@@ -1,13 +1,9 @@
 """What the text of a cell means: a number, a gap, or neither."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 MISSING = frozenset(
@@ -18,10 +14,8 @@ MISSING = frozenset(
 # Among words these can be real levels: receptor status "-", therapy "none".
 MISSING_NUMBER = MISSING | {"-", ".", "?", "none"}
 
-_USUAL_SPELLINGS = sorted(MISSING_NUMBER | {word.upper() for word in MISSING_NUMBER} | {"NaN"})
 _NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|inf(inity)?)", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
-_WITH_COMMA = re.compile(r"^.*,.*$", re.M)
 _WITH_POINT = re.compile(r"\.\d")
 
 
@@ -35,8 +29,8 @@ class BadNumber(ValueError):
         else:
             problem = "which is not a plain number"
         super().__init__(
-            f"{cell[:60]!r}, {problem}. Write numbers with a decimal point and without units "
-            "or thousands separators, and gaps as NA."
+            f"{cell[:60]!r}, {problem}. Write numbers with one kind of decimal mark and without "
+            "units or thousands separators, and gaps as NA."
         )
 
 
@@ -44,48 +38,22 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def decimal_mark(text: str) -> str | None:
-    """Return the decimal mark of these cells, one a line, or None if they do not show it.
-
-    A comma counts only when no cell has a point and some cell is not of the form 1,234.
-    """
-    if _WITH_POINT.search(text):
-        return "."
-    cells = (match[0].strip() for match in _WITH_COMMA.finditer(text)) if "," in text else ()
-    return "," if any(is_number(cell) and not _GROUPED.fullmatch(cell) for cell in cells) else None
-
-
-def parse_block(text: str, mark: str | None) -> NDArray[np.float64]:
-    """Parse many cells, one a line, as a single column: fast for any shape of table."""
-    column = pd.read_csv(
-        io.BytesIO(f"cells\n{text}\n".encode()),
-        sep="\t",
-        quoting=csv.QUOTE_NONE,
-        decimal=mark or ".",
-        na_values=_USUAL_SPELLINGS,
-        keep_default_na=False,
-        skip_blank_lines=False,
-        low_memory=False,
-    )["cells"]
-    if column.dtype.kind in "if":
-        return column.to_numpy(dtype=np.float64)
-    return _parse_each([cell.strip() for cell in text.split("\n")], mark)
-
-
 def parse_column(cells: Sequence[str]) -> NDArray[np.float64]:
     """Parse one column of a small table, which may have its own decimal mark."""
-    values = _parse_each(cells, decimal_mark("\n".join(cells)))
-    # 730 beside 1.523, and no other kind of fraction, is how much of Europe writes 1523.
-    dotted = np.array(["." in cell for cell in cells]) & ~np.isnan(values)
-    if dotted.any() and all(map(_GROUPED.fullmatch, compress(cells, dotted))):
-        whole = values[~dotted]
-        if (whole >= 10 * values[dotted].max()).any() and not (whole >= 1000).any():
-            first = int(dotted.argmax())
-            raise BadNumber(cells[first], first)
-    return values
+    return parse_cells(cells, decimal_mark("\n".join(cells)))
 
 
-def _parse_each(cells: Sequence[str], mark: str | None) -> NDArray[np.float64]:
+def decimal_mark(text: str) -> str:
+    """Return the decimal mark of these cells, one a line. A comma needs a cell unlike 1,234."""
+    if "." in text and _WITH_POINT.search(text):
+        if not _has_plain_fraction(text, "."):
+            _refuse_points_for_thousands([cell.strip() for cell in text.split("\n")])
+        return "."
+    return "," if "," in text and _has_plain_fraction(text, ",") else "."
+
+
+def parse_cells(cells: Sequence[str], mark: str) -> NDArray[np.float64]:
+    """Parse cells one by one: slow, but it knows every spelling and finds the bad one."""
     other_mark = "." if mark == "," else ","
     values = np.full(len(cells), np.nan)
     for position, cell in enumerate(cells):
@@ -95,3 +63,16 @@ def _parse_each(cells: Sequence[str], mark: str | None) -> NDArray[np.float64]:
         elif cell.lower() not in MISSING_NUMBER:
             raise BadNumber(cell, position)
     return values
+
+
+def _has_plain_fraction(text: str, mark: str) -> bool:
+    cells = (match[0].strip() for match in re.finditer(f"(?m)^.*[{mark}].*$", text))
+    return any(is_number(cell) and not _GROUPED.fullmatch(cell) for cell in cells)
+
+
+def _refuse_points_for_thousands(cells: list[str]) -> None:
+    """730 beside 1.523, with no other kind of fraction, is how much of Europe writes 1523."""
+    dotted = [cell for cell in cells if "." in cell and _GROUPED.fullmatch(cell)]
+    whole = max((float(cell) for cell in cells if cell.isdecimal()), default=0)
+    if dotted and 100 <= whole < 1000:
+        raise BadNumber(dotted[0], cells.index(dotted[0]))

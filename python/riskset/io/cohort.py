@@ -22,9 +22,9 @@ from riskset.io.status import EventValue
 from riskset.io.transform import (
     TRANSFORMS,
     Transform,
-    apply_transform,
     detect_transform,
     looks_unlogged,
+    transform_in_place,
 )
 from riskset.outcome import Outcome, surv
 
@@ -117,7 +117,7 @@ def read_cohort(
     X.index = times.index
     chosen = detect_transform(X) if transform == "auto" else transform
     notes.state("transform", _describe_transform(X, chosen, detected=transform == "auto"))
-    X = apply_transform(X, chosen)
+    X = transform_in_place(X, chosen)
     audit = Audit(chosen, " + ".join(endpoint.time_columns), endpoint.event, unit, tuple(notes))
     return Cohort(X, y, covariates, audit)
 

@@ -60,9 +60,9 @@ def read_follow_up(
         ("zero_time", "Kept {} with a follow-up time of 0.", kept & (time == 0)),
     ]:
         notes.name(topic, message, merged.index[found], "patient")
-    spellings = table[endpoint.event]
-    rows = [status[join.rows[sample]].first_valid_index() for sample in merged.index[kept]]
-    notes.state("status", _describe_status(spellings[rows], status[rows]))
+    spellings = join.take(table[endpoint.event].where(status.notna()), samples)
+    first = spellings.groupby(level=0, sort=False).first()
+    notes.state("status", _describe_status(first[kept], event[kept]))
     return time[kept], event[kept]
 
 

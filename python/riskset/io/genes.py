@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from riskset.io.audit import Notes
 
 _WITH_ENTREZ = re.compile(r"([^|]*)\|\d+")
-_NO_SYMBOL = {"", "?", "-", "--", "---"}
+# Totals, such as HTSeq's __no_feature, would swell the library size.
+_NO_SYMBOL = re.compile(r"|\?|-+|__.*|(grand )?totals?", re.I)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
     rf"\d\d?[-/ .]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d?"
@@ -31,8 +32,7 @@ def clean_genes(X: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     unnamed, shortened, dates = [], [], []
     for position, name in enumerate(X.columns.tolist()):
         gene = symbol(name)
-        # HTSeq ends with totals such as __no_feature, which would swell the library size.
-        if gene in _NO_SYMBOL or gene.startswith("__"):
+        if _NO_SYMBOL.fullmatch(gene):
             unnamed.append(name or f"gene number {position + 1}")
             continue
         if gene != name:

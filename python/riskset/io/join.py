@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ class Join:
     axis: int
     rows: dict[str, list[int]]
 
-    def take(self, table: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
+    def take(self, table: pd.DataFrame | pd.Series, samples: Sequence[str]) -> Any:
         """The rows of these samples, indexed by sample. A sample can have several."""
         index = [sample for sample in samples for _ in self.rows[sample]]
         taken = table.loc[[row for sample in samples for row in self.rows[sample]]]
@@ -69,7 +70,8 @@ def find_join(table: pd.DataFrame, axes: Sequence[list[str]], id_column: str | N
 def _by_patient(samples: Iterable[str]) -> _ByPatient:
     found = defaultdict(list)
     for sample in filter(None, samples):
-        found[patient(key(sample))].append((sample, key(sample)))
+        sample_key = key(sample)
+        found[patient(sample_key)].append((sample, sample_key))
     return found
 
 

@@ -1,6 +1,6 @@
 """A table of numbers with a name for each row and column."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +8,9 @@ import pandas as pd
 
 from riskset._messages import name_some
 from riskset.io.audit import Notes
-from riskset.io.cells import MISSING_NUMBER, BadNumber, decimal_mark, is_number, parse_block
-from riskset.io.table import Row, Table, open_table
-
-# Large enough to hide the cost of a call to the parser, small enough to stay in the cache.
-_BLOCK_CHARACTERS = 1 << 19
+from riskset.io.bulk import parse_bulk
+from riskset.io.cells import MISSING_NUMBER, BadNumber, is_number
+from riskset.io.table import Table, open_table
 
 
 def read_matrix(path: str | Path, notes: Notes) -> pd.DataFrame:
@@ -26,25 +24,24 @@ def read_matrix(path: str | Path, notes: Notes) -> pd.DataFrame:
                 "in the others, separated by tabs, commas or semicolons."
             )
         names: list[str] = []
-        # This grows in place, where joining a list of blocks would hold the matrix twice.
-        numbers = bytearray()
-        mark = None
-        for block in _blocks(table.rows):
-            parts = [row.text.split("\n", label + 1) for row in block]
-            text = "\n".join(part[-1] for part in parts)
-            mark = mark or decimal_mark(text)
-            try:
-                numbers += parse_block(text, mark).data
-            except BadNumber as error:
-                row, column = divmod(error.position, len(columns))
-                raise ValueError(
-                    f"Line {block[row].line} has, for {parts[row][label].strip()!r} and "
-                    f"{columns[column]!r}, the value {error} Only the first column and the "
-                    "header may hold text."
-                ) from None
-            names += (part[label].strip() for part in parts)
-    values = np.frombuffer(numbers).reshape(len(names), len(columns))
-    return pd.DataFrame(values, index=names, columns=columns, copy=False)
+        lines: list[int] = []
+
+        def numbers() -> Iterator[str]:
+            for row in table.rows:
+                *labels, cells = row.text.split("\n", label + 1)
+                names.append(labels[-1].strip())
+                lines.append(row.line)
+                yield cells
+
+        try:
+            values = parse_bulk(numbers())
+        except BadNumber as error:
+            row, column = divmod(error.position, len(columns))
+            raise ValueError(
+                f"Line {lines[row]} has, for {names[row]!r} and {columns[column]!r}, the value "
+                f"{error} Only the first column and the header may hold text."
+            ) from None
+    return pd.DataFrame(values.reshape(len(names), len(columns)), names, columns, copy=False)
 
 
 def orient(
@@ -87,16 +84,3 @@ def _label_column(table: Table) -> int:
         return 0
     first, second = table.first_row.cells[:2]
     return int(first.isdigit() and not is_number(second) and second.lower() not in MISSING_NUMBER)
-
-
-def _blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    block: list[Row] = []
-    size = 0
-    for row in rows:
-        block.append(row)
-        size += len(row.text)
-        if size >= _BLOCK_CHARACTERS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block

@@ -72,8 +72,8 @@ def open_table(path: str | Path, notes: Notes) -> Iterator[Table]:
         raise ValueError(f"{path} is a truncated or damaged gzip file. Get a new copy.") from None
     except UnicodeError:
         raise ValueError(
-            f"{path} is not UTF-8 text. Save it as tab- or comma-separated text in UTF-8 "
-            "('CSV UTF-8' in Excel)."
+            f"{path} is not UTF-8 text: it is binary, damaged or in another encoding. Save it as "
+            "tab- or comma-separated text in UTF-8 ('CSV UTF-8' in Excel)."
         ) from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
@@ -175,7 +175,7 @@ def _find_header(rows: list[Row]) -> int:
 
 
 def _has_numbers(row: Row) -> bool:
-    return any(is_number(cell) or cell == "NA" for cell in row.cells[1:])
+    return any(is_number(cell) or cell.upper() in ("NA", "NAN") for cell in row.cells[1:])
 
 
 def _commonest(widths: Iterable[int]) -> int:

@@ -27,7 +27,7 @@ def detect_transform(X: pd.DataFrame) -> Transform:
     Logs, ratios, z-scores and methylation betas are left alone, as are unlogged values
     that reach -1, which have no log2(x + 1).
     """
-    values = np.asarray(X, dtype=np.float64)
+    values = X.to_numpy(dtype=np.float64)
     if not looks_unlogged(values):
         return "none"
     lowest = np.nanmin(values)
@@ -45,7 +45,14 @@ def apply_transform(X: pd.DataFrame, transform: Transform) -> pd.DataFrame:
     """
     if transform not in TRANSFORMS:
         raise ValueError(f"`transform` must be one of {name_some(TRANSFORMS)}, not {transform!r}.")
-    values = np.array(X, dtype=np.float64, order="F")
+    values = np.array(X.to_numpy(dtype=np.float64), order="F")
+    return transform_in_place(pd.DataFrame(values, X.index, X.columns, copy=False), transform)
+
+
+def transform_in_place(X: pd.DataFrame, transform: Transform) -> pd.DataFrame:
+    """Transform a frame that nothing else refers to, reusing its memory where it can."""
+    values = np.asfortranarray(X.to_numpy())
+    values.setflags(write=True)
     if transform == "log2_cpm":
         _refuse(X, (values < 0) | (values == np.inf), transform)
         values *= 1e6 / _library_sizes(values, X.index)[:, None]
