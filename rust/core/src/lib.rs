@@ -1,1 +1,24 @@
-//! Core.
+//! The numerical core of riskset. It knows nothing of Python.
+//!
+//! A *patient* is a row of the caller's arrays; a *row* is a position in risk-set order.
+//! Parallel work runs on the caller's rayon pool, and no result depends on its size.
+
+pub mod concordance;
+pub mod cox;
+mod error;
+pub mod life_table;
+mod linalg;
+mod matrix;
+mod monitor;
+mod outcome;
+pub mod path;
+pub mod resample;
+pub mod scan;
+pub mod simd;
+#[cfg(test)]
+mod testing;
+
+pub use error::{Error, Result};
+pub use matrix::Matrix;
+pub use monitor::Monitor;
+pub use outcome::{FollowUp, Outcome};

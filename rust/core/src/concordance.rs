@@ -1,0 +1,91 @@
+//! Harrell's C in O(n log n).
+
+use crate::error::require;
+use crate::{Outcome, Result};
+
+/// Weighted counts of comparable pairs: an event, and a patient of the same stratum who
+/// outlived it or was censored at that time.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Pairs {
+    /// The earlier event had the higher risk.
+    pub concordant: f64,
+    pub discordant: f64,
+    pub tied: f64,
+}
+
+pub fn count_pairs(outcome: &Outcome, risk: &[f64]) -> Result<Pairs> {
+    outcome.require_patients("risk", risk.len())?;
+    require(risk.iter().all(|risk| !risk.is_nan()), "Risk scores must not be missing.")?;
+    let mut pairs = Pairs::default();
+    let mut moments = outcome.moments();
+    let mut first = 0;
+    for stratum in outcome.stratum.chunk_by(|a, b| a == b) {
+        let patients = &outcome.patient[first..first + stratum.len()];
+        let rank = dense_ranks(patients.iter().map(|&patient| risk[patient]));
+        let mut survivors = Tally::new(rank.len());
+        for moment in moments.by_ref() {
+            let member = |row: usize| (rank[row - first] as usize, outcome.weight[row]);
+            (moment.start..moment.first_event).for_each(|row| survivors.add(member(row)));
+            for (rank, weight) in (moment.first_event..moment.end).map(member) {
+                let (below, equal) = (survivors.below(rank), survivors.at[rank]);
+                pairs.concordant += weight * below;
+                pairs.tied += weight * equal;
+                pairs.discordant += weight * (survivors.total - below - equal);
+            }
+            (moment.first_event..moment.end).for_each(|row| survivors.add(member(row)));
+            if moment.ends_stratum {
+                break;
+            }
+        }
+        first += stratum.len();
+    }
+    Ok(pairs)
+}
+
+/// Ranks from 0 without gaps; equal values share one.
+fn dense_ranks(values: impl Iterator<Item = f64>) -> Vec<u32> {
+    let ordered_bits = |value: f64| {
+        let bits = (value + 0.0).to_bits();
+        if value < 0.0 { !bits } else { bits | 1 << 63 }
+    };
+    let mut sorted: Vec<(u64, u32)> = values.map(ordered_bits).zip(0..).collect();
+    sorted.sort_unstable_by_key(|&(bits, _)| bits);
+    let mut ranks = vec![0; sorted.len()];
+    for (equal, rank) in sorted.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        equal.iter().for_each(|&(_, index)| ranks[index as usize] = rank);
+    }
+    ranks
+}
+
+/// Weight by rank, with prefix sums from a binary tree whose depth is the same for every rank,
+/// so that no branch depends on the data.
+struct Tally {
+    at: Vec<f64>,
+    /// For each inner node, the weight under its left child.
+    left: Vec<f64>,
+    total: f64,
+}
+
+impl Tally {
+    fn new(ranks: usize) -> Self {
+        Self { at: vec![0.0; ranks], left: vec![0.0; ranks.next_power_of_two()], total: 0.0 }
+    }
+
+    /// Each ancestor of a rank, and 1 if the rank is under its right child.
+    fn ancestors(&self, rank: usize) -> impl Iterator<Item = (usize, f64)> + use<> {
+        let leaf = self.left.len() + rank;
+        (0..self.left.len().ilog2()).map(move |up| (leaf >> (up + 1), (leaf >> up & 1) as f64))
+    }
+
+    fn add(&mut self, (rank, weight): (usize, f64)) {
+        self.at[rank] += weight;
+        self.total += weight;
+        for (node, is_right) in self.ancestors(rank) {
+            self.left[node] += weight * (1.0 - is_right);
+        }
+    }
+
+    fn below(&self, rank: usize) -> f64 {
+        self.ancestors(rank).map(|(node, is_right)| self.left[node] * is_right).sum()
+    }
+}

@@ -1,0 +1,90 @@
+//! The columns of a penalised model, shared by all folds.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::sketch::{Power, Products, Sketch};
+use crate::error::{require, require_length};
+use crate::matrix::{Column, Extent};
+use crate::{Matrix, Monitor, Outcome, Result};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Design<'a> {
+    pub genes: Matrix<'a>,
+    /// Made from `genes`.
+    pub sketch: &'a Sketch,
+    /// Each gene's share of the penalty, as given; 0 leaves it unpenalised.
+    pub penalty_factors: &'a [f64],
+    /// Never penalised, and numbered after the genes.
+    pub covariates: Matrix<'a>,
+}
+
+/// A design in risk-set order. Most genes never come near the model, so they are read on demand.
+pub(super) struct Variables<'a> {
+    design: &'a Design<'a>,
+    patients: &'a [usize],
+    genes: Vec<OnceLock<Box<Column>>>,
+    covariates: Vec<Column>,
+}
+
+impl<'a> Variables<'a> {
+    pub fn new(design: &'a Design<'a>, outcome: &'a Outcome) -> Result<Self> {
+        let n_genes = design.genes.n_columns();
+        outcome.require_patients("X", design.genes.n_patients())?;
+        outcome.require_patients("covariates", design.covariates.n_patients())?;
+        require(design.sketch.describes(&design.genes), "The sketch is of another matrix.")?;
+        require_length("penalty_factor", design.penalty_factors.len(), n_genes)?;
+        require(
+            design.penalty_factors.iter().all(|&v| v == 0.0 || (1e-12..=1e12).contains(&v)),
+            "Penalty factors must be 0, or between 1e-12 and 1e12.",
+        )?;
+        Ok(Self {
+            design,
+            patients: &outcome.patient,
+            genes: vec![OnceLock::new(); n_genes],
+            covariates: design.covariates.all_columns(&outcome.patient)?,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.genes.len() + self.covariates.len()
+    }
+
+    pub fn penalty_factor(&self, index: usize) -> f64 {
+        self.design.penalty_factors.get(index).copied().unwrap_or(0.0)
+    }
+
+    pub fn column(&self, index: usize) -> &Column {
+        match self.genes.get(index) {
+            Some(cell) => cell.get_or_init(|| {
+                let extent = self.design.sketch.extents[index];
+                Box::new(self.design.genes.column_within(index, self.patients, extent))
+            }),
+            None => &self.covariates[index - self.genes.len()],
+        }
+    }
+
+    /// For each set of weights, a lower bound on every gene's standard deviation as a column.
+    /// It is infinite for a gene that is constant in all patients, which so never enters.
+    pub fn least_spreads(&self, weights: &[&[f64]], monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
+        let sketch = self.design.sketch;
+        let sums = sketch.products(Power::First, weights, self.patients, monitor)?;
+        let squares = sketch.products(Power::Second, weights, self.patients, monitor)?;
+        let spreads = weights.par_iter().enumerate().map(|(k, weights)| {
+            let total = weights.iter().sum::<f64>() as f32;
+            let (sums, squares) = (sums.of(k), squares.of(k));
+            let spread = |((sum, square), extent): ((&f32, &f32), &Extent)| {
+                let mean = (sum.abs() + sums.error) / total;
+                let variance = (square - squares.error) / total - mean * mean;
+                if extent.is_constant() { f32::INFINITY } else { variance.max(0.0).sqrt() }
+            };
+            sums.values.iter().zip(&squares.values).zip(&sketch.extents).map(spread).collect()
+        });
+        Ok(spreads.collect())
+    }
+
+    pub fn gradient_bounds(&self, gradients: &[&[f64]], monitor: &Monitor) -> Result<Products> {
+        self.design.sketch.products(Power::First, gradients, self.patients, monitor)
+    }
+}

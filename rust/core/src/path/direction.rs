@@ -1,0 +1,233 @@
+//! The Newton step on the free variables.
+//!
+//! Coordinate descent crawls once the model has about as many genes as there are events, so
+//! steps come from the whole Hessian. It changes slowly along the path: its Cholesky factor is
+//! kept, edited as genes come and go, and rebuilt only when steps stop paying. With a ridge term
+//! the model can outgrow any factor, and conjugate gradients take over.
+
+use std::collections::HashMap;
+
+use super::loss::Loss;
+use crate::linalg::{Cholesky, add_columns, dot, dots, symmetric_cross, zeros};
+use crate::{Monitor, Result};
+
+/// Added to the diagonal, so that duplicated genes and saturated models still give a step.
+const DAMPING: f64 = 1e-10;
+
+/// A variable that may move in this step.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Free<'a> {
+    pub index: usize,
+    pub values: &'a [f64],
+    /// Times `values`, the column whose information is the Hessian of the loss.
+    pub scale: f64,
+    pub ridge: f64,
+    pub coef: f64,
+    pub slope: f64,
+    /// The side of 0 that it must stay on, or 0 for either.
+    pub sign: f64,
+}
+
+pub(super) struct Direction<L: Loss> {
+    /// Where the factor's Hessian was taken.
+    anchor: L::Point,
+    factor: Cholesky,
+    /// The index of each variable in the factor.
+    factored: Vec<usize>,
+    /// Steps lost, by estimate, to the factor's age.
+    steps_lost: f64,
+    is_current: bool,
+}
+
+impl<L: Loss> Direction<L> {
+    pub fn new(anchor: L::Point) -> Self {
+        Self {
+            anchor,
+            factor: Cholesky::default(),
+            factored: Vec::new(),
+            steps_lost: 0.0,
+            is_current: false,
+        }
+    }
+
+    /// Whether the last step used the Hessian of the point that it started from.
+    pub fn is_current(&self) -> bool {
+        self.is_current
+    }
+
+    pub fn distrust(&mut self) {
+        self.steps_lost = f64::INFINITY;
+    }
+
+    /// Takes the factor by which the last step shrank the worst slope.
+    pub fn note_progress(&mut self, shrinkage: f64) {
+        self.steps_lost += (3.0 * shrinkage).min(1.0);
+    }
+
+    pub fn find(
+        &mut self,
+        loss: &L,
+        point: &L::Point,
+        free: &[Free],
+        tolerance: f64,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
+        let with_ridge = free.iter().filter(|variable| variable.ridge > 0.0).count();
+        if with_ridge > loss.weights().len().clamp(200, 1000) {
+            self.distrust();
+            self.is_current = true;
+            return conjugate_gradients(loss, point, free, tolerance, monitor);
+        }
+        // Rebuild once the steps lost would have paid for it.
+        self.is_current = self.steps_lost > 1.0 + free.len() as f64 / 24.0;
+        let order = if self.is_current {
+            self.rebuild(loss, point, free, monitor)?
+        } else {
+            self.edit(loss, free, monitor)?
+        };
+        self.minimise_model(free, order, monitor)
+    }
+
+    /// Returns the position in `free` of each variable in the factor, as does [`Self::edit`].
+    fn rebuild(
+        &mut self,
+        loss: &L,
+        point: &L::Point,
+        free: &[Free],
+        monitor: &Monitor,
+    ) -> Result<Vec<usize>> {
+        *self = Self { is_current: true, ..Self::new(point.clone()) };
+        // Small coefficients are the likeliest to leave, and the last are the cheapest to remove.
+        let mut order: Vec<usize> = (0..free.len()).collect();
+        order.sort_by(|&a, &b| free[b].coef.abs().total_cmp(&free[a].coef.abs()));
+        self.extend(loss, free, &order, monitor)?;
+        Ok(order)
+    }
+
+    fn edit(&mut self, loss: &L, free: &[Free], monitor: &Monitor) -> Result<Vec<usize>> {
+        let mut absent: HashMap<usize, usize> = free.iter().map(|v| v.index).zip(0..).collect();
+        let mut order = Vec::with_capacity(free.len());
+        while let Some(index) = self.factored.get(order.len()) {
+            match absent.remove(index) {
+                Some(position) => order.push(position),
+                None => self.remove(order.len()),
+            }
+        }
+        let kept = order.len();
+        order.extend(absent.into_values());
+        order[kept..].sort_unstable();
+        self.extend(loss, free, &order, monitor)?;
+        Ok(order)
+    }
+
+    fn remove(&mut self, slot: usize) {
+        self.factor.remove(slot);
+        self.factored.remove(slot);
+    }
+
+    /// Adds to the factor the variables of `order` that it does not have yet.
+    fn extend(
+        &mut self,
+        loss: &L,
+        free: &[Free],
+        order: &[usize],
+        monitor: &Monitor,
+    ) -> Result<()> {
+        let first = self.factored.len();
+        let columns: Vec<&[f64]> = order.iter().map(|&k| free[k].values).collect();
+        let apply = |column: &[f64], product: &mut [f64]| {
+            loss.information_times(&self.anchor, column, product);
+        };
+        let mut hessian = symmetric_cross(&columns, first, apply, monitor)?;
+        let scales: Vec<f64> = order.iter().map(|&k| free[k].scale).collect();
+        for (j, &k) in order.iter().enumerate().skip(first) {
+            let column = &mut hessian.col_as_slice_mut(j - first)[..=j];
+            column.iter_mut().zip(&scales).for_each(|(entry, scale)| *entry *= scale * scales[j]);
+            column[j] += free[k].ridge + DAMPING;
+            self.factored.push(free[k].index);
+        }
+        if first == 0
+            && let Some(factor) = Cholesky::new(hessian.as_ref())
+        {
+            self.factor = factor;
+            return Ok(());
+        }
+        for j in first..order.len() {
+            monitor.check()?;
+            self.factor.push_at_least(hessian.col_as_slice(j - first), DAMPING);
+        }
+        Ok(())
+    }
+
+    /// Heads for the minimum of the quadratic model. A coefficient that reaches 0 on the way
+    /// stays there and leaves the factor, and the rest go on.
+    fn minimise_model(
+        &mut self,
+        free: &[Free],
+        mut order: Vec<usize>,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
+        let mut step = vec![0.0; free.len()];
+        // Along a Newton step the model's gradient only shrinks, by this factor so far.
+        let mut remaining = 1.0;
+        loop {
+            monitor.check()?;
+            let mut heading: Vec<f64> = order.iter().map(|&k| -remaining * free[k].slope).collect();
+            self.factor.solve(&mut heading);
+            let (mut length, mut blocker) = (1.0, None);
+            for (slot, (&k, &heading)) in order.iter().zip(&heading).enumerate() {
+                if heading * free[k].sign < 0.0 {
+                    let reach = (-(free[k].coef + step[k]) / heading).max(0.0);
+                    if reach <= length {
+                        (length, blocker) = (reach, Some(slot));
+                    }
+                }
+            }
+            order.iter().zip(heading).for_each(|(&k, heading)| step[k] += length * heading);
+            let Some(slot) = blocker else { return Ok(step) };
+            let blocked = order.remove(slot);
+            step[blocked] = -free[blocked].coef;
+            self.remove(slot);
+            remaining *= 1.0 - length;
+        }
+    }
+}
+
+/// An inexact Newton step that ignores the signs, without forming the Hessian.
+fn conjugate_gradients<L: Loss>(
+    loss: &L,
+    point: &L::Point,
+    free: &[Free],
+    tolerance: f64,
+    monitor: &Monitor,
+) -> Result<Vec<f64>> {
+    let columns: Vec<&[f64]> = free.iter().map(|variable| variable.values).collect();
+    let hessian_times = |vector: &[f64]| -> Vec<f64> {
+        let terms: Vec<_> = free.iter().zip(vector).map(|(v, x)| (v.scale * x, v.values)).collect();
+        let mut change = zeros(loss.weights().len());
+        let mut response = change.clone();
+        add_columns(&mut change, &terms);
+        loss.information_times(point, &change, &mut response);
+        (dots(&columns, &response).iter().zip(free).zip(vector))
+            .map(|((product, v), x)| v.scale * product + (v.ridge + DAMPING) * x)
+            .collect()
+    };
+    let mut step = vec![0.0; free.len()];
+    let mut residual: Vec<f64> = free.iter().map(|variable| -variable.slope).collect();
+    let mut heading = residual.clone();
+    let mut norm = dot(&residual, &residual);
+    let enough = 0.01 * norm;
+    for _ in 0..200 {
+        monitor.check()?;
+        let curved = hessian_times(&heading);
+        let length = norm / dot(&heading, &curved);
+        add_columns(&mut step, &[(length, &heading)]);
+        add_columns(&mut residual, &[(-length, &curved)]);
+        let previous = std::mem::replace(&mut norm, dot(&residual, &residual));
+        if norm <= enough || residual.iter().all(|slope| slope.abs() <= 0.5 * tolerance) {
+            break;
+        }
+        heading.iter_mut().zip(&residual).for_each(|(h, r)| *h = r + norm / previous * *h);
+    }
+    Ok(step)
+}

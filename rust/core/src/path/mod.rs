@@ -1,0 +1,130 @@
+//! Penalised paths: minimise `loss(Xβ) + α Σ vⱼ (ρ |βⱼ| + (1 - ρ)/2 βⱼ²)` on standardised columns.
+//!
+//! Each penalty is solved on a small working set ([`solver`]), then checked against every gene
+//! through a 16-bit copy of the matrix ([`sketch`]). A [`walker`] does this for one set of case
+//! weights; walkers go in step, so that one pass over the sketch serves all folds ([`tuning`]).
+
+mod design;
+mod direction;
+mod loss;
+mod sketch;
+mod solver;
+mod tuning;
+mod walker;
+
+use rayon::prelude::*;
+
+pub use self::design::Design;
+use self::design::Variables;
+use self::loss::{CoxLoss, Loss};
+pub use self::sketch::Sketch;
+pub use self::tuning::{Ending, Rule, Tuned, Tuning, tune_cox};
+pub use self::walker::Solution;
+use self::walker::Walker;
+use crate::cox::{RiskSets, Ties};
+use crate::error::require;
+use crate::{Monitor, Outcome, Result};
+
+#[derive(Debug, Clone)]
+pub enum Grid {
+    /// Decreasing and positive.
+    Given(Vec<f64>),
+    /// Evenly spaced in the logarithm, down from the smallest penalty that selects no gene.
+    Geometric { count: usize, min_ratio: f64 },
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub grid: Grid,
+    pub l1_ratio: f64,
+    /// The largest violation of the optimality conditions, over α, that a solution may have.
+    pub tolerance: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Path {
+    pub alphas: Vec<f64>,
+    /// Shorter than `alphas` if one of them did not converge.
+    pub solutions: Vec<Solution>,
+}
+
+pub fn cox_path(
+    design: &Design,
+    outcome: &Outcome,
+    ties: Ties,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<Path> {
+    let variables = Variables::new(design, outcome)?;
+    let loss = CoxLoss::new(RiskSets::new(outcome, ties));
+    let (mut walkers, alphas) = start(&variables, vec![loss], settings, monitor)?;
+    monitor.expect(alphas.len());
+    while walkers[0].can_walk_to(alphas.len()) {
+        let before = walkers[0].solutions.len();
+        step_together(&variables, vec![&mut walkers[0]], &alphas, monitor)?;
+        monitor.advance(walkers[0].solutions.len() - before);
+    }
+    Ok(Path { alphas, solutions: walkers.swap_remove(0).solutions })
+}
+
+/// A walker at the null model for each loss, and the penalties for the first of them.
+fn start<'a, L: Loss>(
+    variables: &'a Variables<'a>,
+    losses: Vec<L>,
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Result<(Vec<Walker<'a, L>>, Vec<f64>)> {
+    settings.check()?;
+    let weights: Vec<&[f64]> = losses.iter().map(Loss::weights).collect();
+    let spreads = variables.least_spreads(&weights, monitor)?;
+    let mut walkers: Vec<_> = (losses.into_par_iter().zip(spreads))
+        .map(|(loss, spreads)| Walker::new(variables, loss, spreads, settings, monitor))
+        .collect::<Result<_>>()?;
+    let gradients: Vec<_> = walkers.iter().map(Walker::gradient).collect();
+    let bounds = variables.gradient_bounds(&gradients, monitor)?;
+    let alphas = match settings.grid {
+        Grid::Given(ref alphas) => alphas.clone(),
+        Grid::Geometric { count, min_ratio } => {
+            let largest = walkers[0].largest_penalty(&bounds.of(0));
+            let last = (count - 1).max(1) as f64;
+            (0..count).map(|k| largest * min_ratio.powf(k as f64 / last)).collect()
+        }
+    };
+    (walkers.par_iter_mut().enumerate())
+        .for_each(|(k, walker)| walker.review(&bounds.of(k), &alphas));
+    Ok((walkers, alphas))
+}
+
+/// Each walker solves its next penalty; then one pass over the genes checks them all.
+fn step_together<L: Loss>(
+    variables: &Variables,
+    mut walkers: Vec<&mut Walker<L>>,
+    alphas: &[f64],
+    monitor: &Monitor,
+) -> Result<()> {
+    walkers.par_iter_mut().try_for_each(|walker| walker.solve(alphas, monitor))?;
+    let gradients: Vec<_> = walkers.iter().map(|walker| walker.gradient()).collect();
+    let bounds = variables.gradient_bounds(&gradients, monitor)?;
+    (walkers.par_iter_mut().enumerate())
+        .for_each(|(k, walker)| walker.review(&bounds.of(k), alphas));
+    Ok(())
+}
+
+impl Settings {
+    fn check(&self) -> Result<()> {
+        require((0.0..=1.0).contains(&self.l1_ratio), "l1_ratio must lie between 0 and 1.")?;
+        require((1e-13..1.0).contains(&self.tolerance), "tol must lie between 1e-13 and 1.")?;
+        match self.grid {
+            Grid::Given(ref alphas) => require(
+                !alphas.is_empty()
+                    && alphas.iter().all(|&alpha| alpha > 0.0 && alpha.is_finite())
+                    && alphas.is_sorted_by(|a, b| a >= b),
+                "alphas must be positive, finite and decreasing. For no penalty use CoxPH.",
+            ),
+            Grid::Geometric { count, min_ratio } => {
+                require((1..=10_000).contains(&count), "n_alphas must lie between 1 and 10,000.")?;
+                require(min_ratio > 0.0 && min_ratio < 1.0, "min_ratio must lie between 0 and 1.")
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The matrix rounded to 16 bits, for bounding every gene's gradient at once.
+//!
+//! Checking all genes is limited by memory, and this copy is a quarter of the size. Its error is
+//! bounded, so it only ever nominates genes; their exact values decide. It does not depend on
+//! the outcome, so folds and permutations share it.
+
+use pulp::Simd;
+use rayon::prelude::*;
+
+use crate::matrix::{Extent, PANEL_WIDTH, Panel};
+use crate::simd::arch;
+use crate::{Matrix, Monitor, Result};
+
+/// The integer that stands for a scaled value of 1.
+const UNIT: f32 = i16::MAX as f32;
+/// Sums are flushed after this many rows, to bound their rounding error.
+const RUN: usize = 256;
+/// The error of a product over the vector's 1-norm: half a unit of rounding to 16 bits, and
+/// the worst case of single-precision sums.
+const ERROR: f32 = 0.51 / UNIT + (RUN + 8) as f32 * f32::EPSILON / 2.0;
+/// Panels in one parallel task.
+const TASK: usize = 16;
+
+#[derive(Debug, Clone, Copy)]
+#[repr(align(64))]
+struct Row([i16; PANEL_WIDTH]);
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Power {
+    First,
+    Second,
+}
+
+type Totals = [f32; PANEL_WIDTH];
+
+#[derive(Debug)]
+pub struct Sketch {
+    n_patients: usize,
+    n_genes: usize,
+    /// Each panel's genes, scaled to [-1, 1] as in a `Column`, patient by patient.
+    panels: Vec<Vec<Row>>,
+    pub(super) extents: Vec<Extent>,
+}
+
+/// Approximate products of every gene with a few vectors.
+pub(super) struct Products {
+    /// By panel, then by vector.
+    totals: Vec<Totals>,
+    /// For each vector, what turns its totals into products, and their largest error.
+    scales: Vec<(f32, f32)>,
+    n_genes: usize,
+}
+
+/// The products of every gene with one vector, each within `error`.
+pub(super) struct Approximation {
+    pub values: Vec<f32>,
+    pub error: f32,
+}
+
+impl Products {
+    pub fn of(&self, vector: usize) -> Approximation {
+        let (scale, error) = self.scales[vector];
+        let mut values = Vec::with_capacity(self.n_genes + PANEL_WIDTH);
+        for totals in self.totals.iter().skip(vector).step_by(self.scales.len()) {
+            values.extend(totals.iter().map(|total| total * scale));
+        }
+        values.truncate(self.n_genes);
+        Approximation { values, error }
+    }
+}
+
+impl Sketch {
+    pub fn new(x: &Matrix, monitor: &Monitor) -> Result<Self> {
+        let (n_patients, n_genes) = (x.n_patients(), x.n_columns());
+        let everyone: Vec<usize> = (0..n_patients).collect();
+        let mut extents = vec![Extent::default(); n_genes];
+        let panels = (extents.par_chunks_mut(PANEL_WIDTH).enumerate())
+            .map_init(
+                || Panel::new(n_patients),
+                |panel, (index, kept)| {
+                    monitor.check()?;
+                    panel.load(x, index * PANEL_WIDTH);
+                    let extents = panel.extents(&everyone);
+                    kept.copy_from_slice(&extents[..kept.len()]);
+                    Ok(round_panel(panel, &extents))
+                },
+            )
+            .collect::<Result<_>>()?;
+        match extents.iter().position(|extent| !extent.is_finite()) {
+            Some(gene) => Err(x.first_bad_cell(gene, 0..n_patients)),
+            None => Ok(Self { n_patients, n_genes, panels, extents }),
+        }
+    }
+
+    pub(super) fn describes(&self, x: &Matrix) -> bool {
+        (self.n_patients, self.n_genes) == (x.n_patients(), x.n_columns())
+    }
+
+    /// Products of the genes, or of their squares, with vectors whose rows are `patients`.
+    pub(super) fn products(
+        &self,
+        power: Power,
+        vectors: &[&[f64]],
+        patients: &[usize],
+        monitor: &Monitor,
+    ) -> Result<Products> {
+        let count = vectors.len();
+        let mut factors = vec![0.0; self.n_patients * count];
+        let mut scales = Vec::with_capacity(count);
+        for (k, vector) in vectors.iter().enumerate() {
+            let norm = vector.iter().map(|value| value.abs()).sum::<f64>().max(1e-30);
+            for (&patient, value) in patients.iter().zip(*vector) {
+                factors[patient * count + k] = (value / norm) as f32;
+            }
+            let flushes = (self.n_patients / RUN) as f32 * f32::EPSILON;
+            let (unit, error) = match power {
+                Power::First => (UNIT, ERROR),
+                Power::Second => (UNIT * UNIT, 2.0 * ERROR),
+            };
+            scales.push((norm as f32 / unit, norm as f32 * (error + flushes)));
+        }
+        let mut totals = vec![[0.0; PANEL_WIDTH]; self.panels.len() * count];
+        (totals.par_chunks_mut(TASK * count).zip(self.panels.par_chunks(TASK))).try_for_each(
+            |(totals, panels)| {
+                for (totals, panel) in totals.chunks_mut(count).zip(panels) {
+                    multiply_panel(power, panel, &factors, totals);
+                }
+                monitor.check()
+            },
+        )?;
+        Ok(Products { totals, scales, n_genes: self.n_genes })
+    }
+}
+
+#[pulp::with_simd(round_panel = arch())]
+#[inline(always)]
+fn round_panel_with<'a, S: Simd>(
+    _simd: S,
+    panel: &'a Panel,
+    extents: &'a [Extent; PANEL_WIDTH],
+) -> Vec<Row> {
+    // Adding this leaves the nearest integer in the low bits; unlike `as`, that vectorises.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let means = extents.map(|extent| extent.mean);
+    let gains = extents.map(|extent| extent.gain() * f64::from(UNIT));
+    let mut rows = Vec::with_capacity(panel.rows().len());
+    for values in panel.rows() {
+        let mut row = [0; PANEL_WIDTH];
+        for k in 0..PANEL_WIDTH {
+            row[k] = ((values[k] - means[k]) * gains[k] + ROUNDER).to_bits() as i16;
+        }
+        rows.push(Row(row));
+    }
+    rows
+}
+
+/// `factors` has one entry for each of `totals`, patient by patient.
+#[pulp::with_simd(multiply_panel = arch())]
+#[inline(always)]
+fn multiply_panel_with<'a, S: Simd>(
+    simd: S,
+    power: Power,
+    panel: &'a [Row],
+    factors: &'a [f32],
+    totals: &'a mut [Totals],
+) {
+    match power {
+        Power::First => multiply_in_runs::<S, false>(simd, panel, factors, totals),
+        Power::Second => multiply_in_runs::<S, true>(simd, panel, factors, totals),
+    }
+}
+
+#[inline(always)]
+fn multiply_in_runs<S: Simd, const SQUARED: bool>(
+    simd: S,
+    panel: &[Row],
+    factors: &[f32],
+    totals: &mut [Totals],
+) {
+    let count = totals.len();
+    for (rows, factors) in panel.chunks(RUN).zip(factors.chunks(RUN * count)) {
+        // Six vectors and two registers of genes fill the sixteen registers of AVX2.
+        for (group, totals) in totals.chunks_mut(6).enumerate() {
+            let factors = &factors[group * 6..];
+            match totals.len() {
+                1 => multiply_run::<S, 1, SQUARED>(simd, rows, factors, count, totals),
+                2 => multiply_run::<S, 2, SQUARED>(simd, rows, factors, count, totals),
+                3 => multiply_run::<S, 3, SQUARED>(simd, rows, factors, count, totals),
+                4 => multiply_run::<S, 4, SQUARED>(simd, rows, factors, count, totals),
+                5 => multiply_run::<S, 5, SQUARED>(simd, rows, factors, count, totals),
+                _ => multiply_run::<S, 6, SQUARED>(simd, rows, factors, count, totals),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn multiply_run<S: Simd, const VECTORS: usize, const SQUARED: bool>(
+    simd: S,
+    rows: &[Row],
+    factors: &[f32],
+    stride: usize,
+    totals: &mut [Totals],
+) {
+    let width = 2 * S::F32_LANES;
+    let zeros = [simd.splat_f32s(0.0); 2];
+    for first in (0..PANEL_WIDTH).step_by(width) {
+        let mut sums = [zeros; VECTORS];
+        for (index, row) in rows.iter().enumerate() {
+            let mut genes = zeros;
+            let lanes: &mut [f32] = bytemuck::cast_slice_mut(&mut genes);
+            for (lane, &rounded) in lanes.iter_mut().zip(&row.0[first..first + width]) {
+                let value = f32::from(rounded);
+                *lane = if SQUARED { value * value } else { value };
+            }
+            for (sums, &factor) in sums.iter_mut().zip(&factors[index * stride..][..VECTORS]) {
+                let factor = simd.splat_f32s(factor);
+                sums[0] = simd.mul_add_e_f32s(genes[0], factor, sums[0]);
+                sums[1] = simd.mul_add_e_f32s(genes[1], factor, sums[1]);
+            }
+        }
+        for (totals, sums) in totals.iter_mut().zip(sums) {
+            let sums: &[f32] = bytemuck::cast_slice(&sums);
+            for (total, sum) in totals[first..first + width].iter_mut().zip(sums) {
+                *total += sum;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+
+    #[test]
+    fn products_stay_within_their_stated_error() {
+        let monitor = Monitor::default();
+        for (n, p, count) in [(3, 1, 1), (300, 70, 5), (1100, 33, 8)] {
+            let x = Array2::from_shape_fn((n, p), |(i, j)| {
+                (3.0 * ((i * 31 + j * j) as f64).sin()).exp()
+            });
+            let matrix = Matrix::F64(x.view());
+            let patients: Vec<usize> = (0..n).rev().collect();
+            let columns = matrix.all_columns(&patients).unwrap();
+            let vectors: Vec<Vec<f64>> =
+                (0..count).map(|k| (0..n).map(|i| ((i * k) as f64).cos()).collect()).collect();
+            let vectors: Vec<&[f64]> = vectors.iter().map(Vec::as_slice).collect();
+            let sketch = Sketch::new(&matrix, &monitor).unwrap();
+            for (power, products) in [
+                (1, sketch.products(Power::First, &vectors, &patients, &monitor).unwrap()),
+                (2, sketch.products(Power::Second, &vectors, &patients, &monitor).unwrap()),
+            ] {
+                for (k, vector) in vectors.iter().enumerate() {
+                    let Approximation { values, error } = products.of(k);
+                    assert!(error < 1e-4 * n as f32);
+                    for (column, value) in columns.iter().zip(values) {
+                        let terms = column.values.iter().zip(*vector);
+                        let exact: f64 = terms.map(|(x, v)| x.powi(power) * v).sum();
+                        assert!((f64::from(value) - exact).abs() <= f64::from(error));
+                    }
+                }
+            }
+        }
+    }
+}

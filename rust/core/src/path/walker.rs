@@ -1,0 +1,179 @@
+//! One fit's way down the path: which genes to work on, and when a solution is accepted.
+
+use super::Settings;
+use super::design::Variables;
+use super::loss::{Loss, Point};
+use super::sketch::Approximation;
+use super::solver::{Member, Penalty, Solver};
+use crate::{Monitor, Result};
+
+/// The non-zero coefficients on the input scale, by increasing index.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Solution {
+    pub indices: Vec<usize>,
+    pub coefs: Vec<f64>,
+}
+
+pub(super) struct Walker<'a, L: Loss> {
+    variables: &'a Variables<'a>,
+    pub solver: Solver<'a, L>,
+    l1_ratio: f64,
+    tolerance: f64,
+    /// A gene belongs in the model if its column's product with the gradient, over this, exceeds
+    /// the lasso penalty. A lower bound; infinite for members and for genes that are constant here.
+    hurdles: Vec<f32>,
+    /// One for each penalty accepted so far.
+    pub solutions: Vec<Solution>,
+    pub has_stalled: bool,
+}
+
+impl<'a, L: Loss> Walker<'a, L> {
+    /// Fits the unpenalised variables.
+    pub fn new(
+        variables: &'a Variables<'a>,
+        loss: L,
+        least_spreads: Vec<f32>,
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let solver = Solver::new(loss);
+        let mut hurdles = least_spreads;
+        for (gene, hurdle) in hurdles.iter_mut().enumerate() {
+            *hurdle *= (variables.penalty_factor(gene) * solver.total_weight) as f32;
+        }
+        let mut walker = Self {
+            variables,
+            solver,
+            l1_ratio: settings.l1_ratio,
+            // The margin covers rounding between our check and anyone else's.
+            tolerance: 0.98 * settings.tolerance,
+            hurdles,
+            solutions: Vec::new(),
+            has_stalled: false,
+        };
+        walker.admit((0..variables.count()).filter(|&k| variables.penalty_factor(k) == 0.0));
+        walker.solver.solve(Penalty::new(0.0, 0.0), 1e-9, monitor)?;
+        Ok(walker)
+    }
+
+    pub fn can_walk_to(&self, count: usize) -> bool {
+        !self.has_stalled && self.solutions.len() < count
+    }
+
+    pub fn gradient(&self) -> &[f64] {
+        self.solver.point.gradient()
+    }
+
+    /// The smallest penalty that selects no gene. Ridge has none, and borrows that of a 0.001 mix.
+    pub fn largest_penalty(&mut self, products: &Approximation) -> f64 {
+        let mut largest = 0.0;
+        for (gene, bound) in self.candidates(products, 0.0, usize::MAX) {
+            if f64::from(bound) <= largest {
+                break;
+            }
+            let first = self.solver.members.len();
+            self.admit([gene]);
+            if let Some(member) = self.solver.members.get(first) {
+                largest = largest.max(member.gradient.abs() / member.penalty_factor);
+            }
+        }
+        // If no gene has a gradient, every penalty gives the same empty model.
+        if largest > 1e-12 { largest / self.l1_ratio.max(1e-3) } else { 1.0 }
+    }
+
+    pub fn solve(&mut self, alphas: &[f64], monitor: &Monitor) -> Result<()> {
+        let alpha = alphas[self.solutions.len()];
+        let penalty = Penalty::new(alpha, self.l1_ratio);
+        self.has_stalled = !self.solver.solve(penalty, self.tolerance * alpha, monitor)?;
+        Ok(())
+    }
+
+    /// Given every gene's gradient, accepts the current coefficients if they are optimal for the
+    /// next penalty, and takes in the genes that are wanted now or soon.
+    pub fn review(&mut self, products: &Approximation, alphas: &[f64]) {
+        let position = self.solutions.len();
+        let alpha = alphas[position];
+        let penalty = Penalty::new(alpha, self.l1_ratio);
+        // The strong rule: a gradient seldom rises faster than the penalty falls.
+        let next = alphas.get(position + 1).copied().unwrap_or(alpha);
+        let watched = (2.0 * next - alpha).max(0.0) * self.l1_ratio;
+
+        let room =
+            if self.l1_ratio == 0.0 { usize::MAX - 1 } else { 64 + self.solver.members.len() };
+        let mut candidates = self.candidates(products, watched, room + 1);
+        let best_left_out = if candidates.len() > room { candidates.pop() } else { None };
+        self.admit(candidates.into_iter().map(|(gene, _)| gene));
+
+        let is_optimal = |member| penalty.slope(member).abs() <= self.tolerance * alpha;
+        if best_left_out.is_none_or(|(_, bound)| f64::from(bound) <= penalty.lasso)
+            && self.solver.members.iter().all(is_optimal)
+        {
+            self.solutions.push(self.solution());
+            self.dismiss_below(0.97 * watched);
+        }
+    }
+
+    /// At most `limit` outsiders whose gradient may exceed `level`, the likeliest first.
+    fn candidates(&self, products: &Approximation, level: f64, limit: usize) -> Vec<(usize, f32)> {
+        let level = level as f32 * (1.0 - 1e-6);
+        let mut found = Vec::new();
+        for (gene, (value, &hurdle)) in products.values.iter().zip(&self.hurdles).enumerate() {
+            let bound = value.abs() + products.error;
+            // An infinite hurdle gives NaN at level 0, which is refused as well.
+            if bound > level * hurdle {
+                found.push((gene, bound / hurdle * (1.0 + 1e-6)));
+            }
+        }
+        let by_bound = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if found.len() > limit {
+            found.select_nth_unstable_by(limit, by_bound);
+            found.truncate(limit);
+        }
+        found.sort_unstable_by(by_bound);
+        found
+    }
+
+    fn admit(&mut self, indices: impl IntoIterator<Item = usize>) {
+        let first = self.solver.members.len();
+        for index in indices {
+            if let Some(hurdle) = self.hurdles.get_mut(index) {
+                *hurdle = f32::INFINITY;
+            }
+            let column = self.variables.column(index);
+            if let Some(spread) = column.spread(self.solver.loss.weights()) {
+                self.solver.members.push(Member {
+                    index,
+                    values: &column.values,
+                    scale: spread.recip(),
+                    penalty_factor: self.variables.penalty_factor(index),
+                    coef: 0.0,
+                    gradient: 0.0,
+                });
+            }
+        }
+        self.solver.update_gradients(first);
+    }
+
+    fn dismiss_below(&mut self, level: f64) {
+        let total_weight = self.solver.total_weight;
+        self.solver.members.retain(|member| {
+            let stays =
+                member.coef != 0.0 || member.gradient.abs() >= level * member.penalty_factor;
+            if !stays {
+                self.hurdles[member.index] =
+                    (member.penalty_factor * total_weight / member.scale) as f32;
+            }
+            stays
+        });
+    }
+
+    fn solution(&self) -> Solution {
+        let mut entries: Vec<(usize, f64)> = (self.solver.members.iter())
+            .filter(|member| member.coef != 0.0)
+            .map(|m| (m.index, m.coef * m.scale * self.variables.column(m.index).extent.gain()))
+            .collect();
+        entries.sort_unstable_by_key(|&(index, _)| index);
+        let (indices, coefs) = entries.into_iter().unzip();
+        Solution { indices, coefs }
+    }
+}

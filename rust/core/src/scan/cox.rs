@@ -1,0 +1,221 @@
+//! One Cox model for each gene.
+//!
+//! A SIMD kernel takes one gene in each lane and settles the well-behaved ones. The few that it
+//! gives up on go to the careful solver in [`newton`], which says what is wrong with them.
+
+use pulp::Simd;
+use rayon::prelude::*;
+
+use super::{adjusted, univariate};
+use crate::cox::{RiskSets, Status, Ties, newton};
+use crate::matrix::{Column, Extent, PANEL_WIDTH, Panel};
+use crate::simd::{Lanes, arch};
+use crate::{Matrix, Monitor, Outcome, Result};
+
+/// What a gene adds to the covariates. Values that do not exist are NaN.
+#[derive(Debug, Clone, Copy)]
+pub struct GeneFit {
+    pub coef: f64,
+    pub se: f64,
+    /// Wald's statistic; for a monotone gene, the signed root of the likelihood ratio.
+    pub z: f64,
+    /// The signed root of the score test.
+    pub z_score: f64,
+    pub status: Status,
+}
+
+impl GeneFit {
+    const fn without_estimate(status: Status) -> Self {
+        Self { coef: f64::NAN, se: f64::NAN, z: f64::NAN, z_score: f64::NAN, status }
+    }
+
+    fn estimated(coef: f64, variance: f64, z_score: f64, extent: Extent) -> Self {
+        let (se, gain) = (variance.sqrt(), extent.gain());
+        Self { coef: coef * gain, se: se * gain, z: coef / se, z_score, status: Status::Ok }
+    }
+}
+
+/// The model without a gene, where every gene's fit starts.
+pub(super) struct NullModel<'a> {
+    pub sets: &'a RiskSets,
+    pub covariates: Vec<&'a [f64]>,
+    pub coef: Vec<f64>,
+    /// Each row's weight times the exponential of its offset.
+    pub base_risk: Vec<f64>,
+    /// Information below this may be rounding noise.
+    pub least_information: f64,
+    log_likelihood: f64,
+}
+
+/// A kernel's result for one register of genes, each scaled to [-1, 1].
+pub(super) struct LaneFits<S: Simd> {
+    pub coef: Lanes<S>,
+    pub information: Lanes<S>,
+    pub score_at_zero: Lanes<S>,
+    pub information_at_zero: Lanes<S>,
+    /// A lane has converged if this is at most 1.
+    pub error: Lanes<S>,
+}
+
+impl<S: Simd> LaneFits<S> {
+    #[inline(always)]
+    pub fn new(zero: Lanes<S>) -> Self {
+        Self {
+            coef: zero,
+            information: zero,
+            score_at_zero: zero,
+            information_at_zero: zero,
+            error: zero.filled(f64::INFINITY),
+        }
+    }
+
+    /// Takes the step in each lane that has not converged yet, so that no gene's result depends
+    /// on its neighbours. Returns whether any lane is worth another.
+    #[inline(always)]
+    pub fn advance(
+        &mut self,
+        step: Lanes<S>,
+        information: Lanes<S>,
+        error: Lanes<S>,
+        least: f64,
+    ) -> bool {
+        let is_open = self.error.exceeds(self.error.filled(1.0));
+        self.coef = Lanes::select(is_open, self.coef + step, self.coef);
+        self.information = Lanes::select(is_open, information, self.information);
+        self.error = Lanes::select(is_open, error, self.error);
+        let mut any_open = false;
+        for (&error, &information) in self.error.as_slice().iter().zip(self.information.as_slice())
+        {
+            any_open |= (error > 1.0) & (information > least);
+        }
+        any_open
+    }
+}
+
+pub fn cox_scan(
+    x: &Matrix,
+    covariates: &Matrix,
+    outcome: &Outcome,
+    ties: Ties,
+    monitor: &Monitor,
+) -> Result<Vec<GeneFit>> {
+    outcome.require_patients("X", x.n_patients())?;
+    outcome.require_patients("covariates", covariates.n_patients())?;
+    let sets = RiskSets::new(outcome, ties);
+    let covariates = covariates.all_columns(&outcome.patient)?;
+    let null = NullModel::fit(&sets, &covariates, monitor)?;
+
+    monitor.expect(x.n_columns());
+    let mut fits = vec![GeneFit::without_estimate(Status::NotConverged); x.n_columns()];
+    fits.par_chunks_mut(PANEL_WIDTH).enumerate().try_for_each_init(
+        || Panel::new(x.n_patients()),
+        |panel, (index, fits)| {
+            let first = index * PANEL_WIDTH;
+            panel.load(x, first);
+            fit_panel(&null, panel, &outcome.patient, fits, monitor)?;
+            for (gene, fit) in (first..).zip(fits.iter_mut()) {
+                if fit.status == Status::NotConverged {
+                    let column = &x.columns(gene..gene + 1, &outcome.patient)?[0];
+                    *fit = fit_carefully(&null, column, fit.z_score, monitor)?;
+                }
+            }
+            monitor.advance(fits.len());
+            Ok(())
+        },
+    )?;
+    Ok(fits)
+}
+
+impl<'a> NullModel<'a> {
+    fn fit(sets: &'a RiskSets, covariates: &'a [Column], monitor: &Monitor) -> Result<Self> {
+        let fit = newton::maximise(sets, &Column::slices(covariates), monitor)?;
+        let (covariates, coef) = (0..covariates.len())
+            .filter(|&k| fit.status[k] != Status::Collinear)
+            .map(|k| (&covariates[k].values[..], fit.coef[k]))
+            .unzip();
+        let top = sets.offset.iter().copied().fold(f64::MIN, f64::max);
+        Ok(Self {
+            sets,
+            covariates,
+            coef,
+            base_risk: (sets.weight.iter().zip(&sets.offset))
+                .map(|(weight, offset)| weight * (offset - top).exp())
+                .collect(),
+            least_information: 1e-8 * sets.total_events(),
+            log_likelihood: fit.log_likelihood,
+        })
+    }
+}
+
+/// Leaves [`Status::NotConverged`] on the genes that need the careful solver.
+#[pulp::with_simd(fit_panel = arch())]
+#[inline(always)]
+fn fit_panel_with<'a, S: Simd>(
+    simd: S,
+    null: &'a NullModel<'a>,
+    panel: &'a Panel,
+    patients: &'a [usize],
+    fits: &'a mut [GeneFit],
+    monitor: &'a Monitor,
+) -> Result<()> {
+    let extents = panel.extents(patients);
+    let zero = Lanes::splat(simd, 0.0);
+    let mut genes = vec![zero; patients.len()];
+    let mut risks = genes.clone();
+    for (register, fits) in fits.chunks_mut(Lanes::<S>::COUNT).enumerate() {
+        monitor.check()?;
+        let first = register * Lanes::<S>::COUNT;
+        let (mut mean, mut gain) = (zero, zero);
+        for (lane, extent) in extents[first..][..fits.len()].iter().enumerate() {
+            mean.as_mut_slice()[lane] = extent.mean;
+            gain.as_mut_slice()[lane] = extent.gain();
+        }
+        for (gene, &patient) in genes.iter_mut().zip(patients) {
+            *gene = (Lanes::load(simd, &panel.rows()[patient][first..]) - mean) * gain;
+        }
+        let lanes = if null.covariates.is_empty() {
+            univariate::fit(null, &genes, &mut risks)
+        } else {
+            adjusted::fit(null, &genes, &mut risks, monitor)?
+        };
+        for (lane, fit) in fits.iter_mut().enumerate() {
+            let extent = extents[first + lane];
+            let [coef, information, score_at_zero, information_at_zero, error] = [
+                lanes.coef.as_slice()[lane],
+                lanes.information.as_slice()[lane],
+                lanes.score_at_zero.as_slice()[lane],
+                lanes.information_at_zero.as_slice()[lane],
+                lanes.error.as_slice()[lane],
+            ];
+            let z_score = score_at_zero / information_at_zero.sqrt();
+            *fit = match extent.fault() {
+                Some(fault) => GeneFit::without_estimate(fault),
+                None if error <= 1.0 && information > null.least_information => {
+                    GeneFit::estimated(coef, information.recip(), z_score, extent)
+                }
+                None => GeneFit { z_score, ..GeneFit::without_estimate(Status::NotConverged) },
+            };
+        }
+    }
+    Ok(())
+}
+
+fn fit_carefully(
+    null: &NullModel,
+    gene: &Column,
+    z_score: f64,
+    monitor: &Monitor,
+) -> Result<GeneFit> {
+    let last = null.covariates.len();
+    let columns = [&null.covariates[..], &[&gene.values]].concat();
+    let fit = newton::maximise(null.sets, &columns, monitor)?;
+    let (coef, status) = (fit.coef[last], fit.status[last]);
+    Ok(match status {
+        Status::Ok => GeneFit::estimated(coef, fit.covariances(last)[last], z_score, gene.extent),
+        Status::Monotone => {
+            let ratio = 2.0 * (fit.log_likelihood - null.log_likelihood).max(0.0);
+            GeneFit { z: ratio.sqrt().copysign(coef), z_score, ..GeneFit::without_estimate(status) }
+        }
+        _ => GeneFit::without_estimate(status),
+    })
+}

@@ -1,0 +1,170 @@
+//! One SIMD register of `f64`, with operators.
+
+use std::f64::consts::LOG2_E;
+use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
+
+use pulp::Simd;
+
+#[derive(Clone, Copy)]
+pub struct Lanes<S: Simd> {
+    simd: S,
+    register: S::f64s,
+}
+
+impl<S: Simd> Lanes<S> {
+    pub const COUNT: usize = S::F64_LANES;
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: f64) -> Self {
+        Self { simd, register: simd.splat_f64s(value) }
+    }
+
+    /// The first [`Self::COUNT`] values.
+    #[inline(always)]
+    pub fn load(simd: S, values: &[f64]) -> Self {
+        let register = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::COUNT]));
+        Self { simd, register }
+    }
+
+    /// As many values as fit, then zeros.
+    #[inline(always)]
+    pub fn load_partial(simd: S, values: &[f64]) -> Self {
+        Self { simd, register: simd.partial_load_f64s(values) }
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[f64] {
+        bytemuck::cast_slice(std::slice::from_ref(&self.register))
+    }
+
+    #[inline(always)]
+    pub fn as_mut_slice(&mut self) -> &mut [f64] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.register))
+    }
+
+    /// `value` in every lane of a register like this one.
+    #[inline(always)]
+    pub fn filled(self, value: f64) -> Self {
+        Self::splat(self.simd, value)
+    }
+
+    /// `self * factor + addend`, fused where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self.with(self.simd.mul_add_e_f64s(self.register, factor.register, addend.register))
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        self.with(self.simd.min_f64s(self.register, other.register))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        self.with(self.simd.max_f64s(self.register, other.register))
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, low: f64, high: f64) -> Self {
+        self.max(self.filled(low)).min(self.filled(high))
+    }
+
+    /// False in a lane where either is NaN.
+    #[inline(always)]
+    pub fn exceeds(self, other: Self) -> S::m64s {
+        self.simd.greater_than_f64s(self.register, other.register)
+    }
+
+    #[inline(always)]
+    pub fn select(mask: S::m64s, if_true: Self, if_false: Self) -> Self {
+        if_true.with(if_true.simd.select_f64s(mask, if_true.register, if_false.register))
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        self.simd.reduce_sum_f64s(self.register)
+    }
+
+    /// The exponential to within 2 ulp for arguments in [-708, 709], and exactly 0 at -709.
+    /// Other arguments give nonsense.
+    #[inline(always)]
+    pub fn exp(self) -> Self {
+        // ln 2 in two parts; the first has trailing zeros, so its multiples are exact.
+        const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
+        const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
+        // Adding this rounds to an integer and leaves it, as a biased exponent, in the low bits.
+        const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
+        const TAYLOR: [f64; 13] = {
+            let mut terms = [1.0; 13];
+            let mut k = 1;
+            while k < terms.len() {
+                terms[k] = terms[k - 1] / k as f64;
+                k += 1;
+            }
+            terms
+        };
+
+        let mut power = self.mul_add(self.filled(LOG2_E), self.filled(ROUNDER));
+        let exponent = power - self.filled(ROUNDER);
+        let rest = exponent.mul_add(self.filled(-LN_2_HIGH), self);
+        let rest = exponent.mul_add(self.filled(-LN_2_LOW), rest);
+        let mut series = self.filled(TAYLOR[12]);
+        for k in (0..12).rev() {
+            series = series.mul_add(rest, self.filled(TAYLOR[k]));
+        }
+        for lane in power.as_mut_slice() {
+            *lane = f64::from_bits(lane.to_bits() << 52);
+        }
+        series * power
+    }
+
+    /// The exponential, or NaN where sums of its products could overflow or lose precision.
+    #[inline(always)]
+    pub fn exp_or_nan(self) -> Self {
+        let is_extreme = (self * self).exceeds(self.filled(500.0 * 500.0));
+        Self::select(is_extreme, self.filled(f64::NAN), self.exp())
+    }
+
+    #[inline(always)]
+    fn with(self, register: S::f64s) -> Self {
+        Self { register, ..self }
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $instruction:ident $(, $assign:ident, $assign_method:ident)?) => {
+        impl<S: Simd> $name for Lanes<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.with(self.simd.$instruction(self.register, other.register))
+            }
+        }
+        impl<S: Simd> $name<f64> for Lanes<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: f64) -> Self {
+                self.$method(self.filled(other))
+            }
+        }
+        $(impl<S: Simd> $assign for Lanes<S> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                *self = self.$method(other);
+            }
+        })?
+    };
+}
+
+operator!(Add, add, add_f64s, AddAssign, add_assign);
+operator!(Sub, sub, sub_f64s, SubAssign, sub_assign);
+operator!(Mul, mul, mul_f64s);
+operator!(Div, div, div_f64s);
+
+impl<S: Simd> Neg for Lanes<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.with(self.simd.neg_f64s(self.register))
+    }
+}
