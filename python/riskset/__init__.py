@@ -1,0 +1,57 @@
+"""From an expression matrix and a follow-up table to a validated prognostic gene signature."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from riskset._core import __version__ as __version__
+
+if TYPE_CHECKING:
+    from riskset.io import Cohort as Cohort
+    from riskset.io import read_cohort as read_cohort
+    from riskset.metrics import concordance_index as concordance_index
+    from riskset.metrics import kaplan_meier as kaplan_meier
+    from riskset.metrics import logrank_test as logrank_test
+    from riskset.models import CoxNet as CoxNet
+    from riskset.models import CoxPH as CoxPH
+    from riskset.models import cox_likelihood as cox_likelihood
+    from riskset.models import cox_path as cox_path
+    from riskset.outcome import surv as surv
+    from riskset.preprocessing import GeneFilter as GeneFilter
+    from riskset.scan import cox_scan as cox_scan
+    from riskset.signature import Signature as Signature
+    from riskset.signature import load as load
+    from riskset.simulation import simulate_cohort as simulate_cohort
+    from riskset.validation import validate as validate
+    from riskset.workflows import analyse as analyse
+
+# Imported on first use: pandas and scikit-learn take a second, which `--help` should not.
+_HOMES = {
+    "Cohort": "io",
+    "CoxNet": "models",
+    "CoxPH": "models",
+    "GeneFilter": "preprocessing",
+    "Signature": "signature",
+    "analyse": "workflows",
+    "concordance_index": "metrics",
+    "cox_likelihood": "models",
+    "cox_path": "models",
+    "cox_scan": "scan",
+    "kaplan_meier": "metrics",
+    "load": "signature",
+    "logrank_test": "metrics",
+    "read_cohort": "io",
+    "simulate_cohort": "simulation",
+    "surv": "outcome",
+    "validate": "validation",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'riskset' has no attribute {name!r}")
+        return getattr(import_module(f"riskset.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

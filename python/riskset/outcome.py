@@ -83,6 +83,14 @@ def check_follow_up(time: NDArray[np.float64], event: NDArray[Any], ids: pd.Inde
             )
 
 
+def as_horizons(times: ArrayLike) -> NDArray[np.float64]:
+    """One time or several, at which survival is wanted."""
+    horizons = np.atleast_1d(np.asarray(times, dtype=np.float64))
+    if horizons.ndim != 1 or not (horizons >= 0).all():
+        raise ValueError("times must be a number or a list of numbers, none negative or missing.")
+    return horizons
+
+
 def align(values: Any, ids: pd.Index | None, what: str) -> Any:
     """Put a Series or DataFrame in the order of `ids`; anything else is taken by position."""
     if ids is None or not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(ids):

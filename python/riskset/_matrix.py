@@ -1,0 +1,130 @@
+"""The expression matrix as the core takes it, with the names that errors and results need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from riskset import _core
+from riskset._messages import count, name_some
+from riskset._runtime import core_job
+from riskset.outcome import align
+
+
+@dataclass(eq=False)
+class GeneMatrix:
+    """Patients x genes, checked once. Models take one in place of X, and then share its sketch."""
+
+    values: NDArray[np.floating[Any]]
+    genes: pd.Index
+    samples: pd.Index
+    is_named: bool
+    _sketch: _core.Sketch | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, X: Any) -> Self:
+        """Wrap X, without a copy if it holds float32 or float64."""
+        if isinstance(X, cls):
+            return X
+        if hasattr(X, "toarray"):
+            raise ValueError("X is sparse. Pass X.toarray().")
+        if np.ndim(X) != 2:
+            raise ValueError(
+                f"X must be patients x genes, but it has {count(np.ndim(X), 'dimension')}. "
+                "For one gene, pass X[[gene]] or x.reshape(-1, 1)."
+            )
+        values = _as_floats(X)
+        if isinstance(X, pd.DataFrame):
+            return cls(values, X.columns, X.index, is_named=True)
+        return cls(values, pd.RangeIndex(values.shape[1]), pd.RangeIndex(len(values)), False)
+
+    @classmethod
+    def nameless(cls, n_patients: int) -> Self:
+        """Patients without genes or ids, for functions that take no X."""
+        return cls.of(np.empty((n_patients, 0)))
+
+    def align(self, values: Any, what: str) -> Any:
+        """Put something with one entry a patient in our order: by name, if both have names."""
+        values = align(values, self.samples if self.is_named else None, what)
+        if np.ndim(values) == 0 or len(values) != len(self.samples):
+            raise ValueError(
+                f"{what} must have one entry for each of {len(self.samples)} patients."
+            )
+        return values
+
+    def per_gene(self, values: Any, what: str) -> NDArray[np.float64]:
+        """One finite number a gene, in our order: by name, if both have names."""
+        if isinstance(values, pd.Series) and self.is_named and not values.index.equals(self.genes):
+            values = values.iloc[find_genes(values.index, self.genes, what)]
+        numbers = np.require(values, np.float64, "CA")
+        if numbers.shape != self.genes.shape or not np.isfinite(numbers).all():
+            raise ValueError(
+                f"{what} must have one finite number for each of {len(self.genes)} genes."
+            )
+        return numbers
+
+    def sketch(self, n_jobs: int | None) -> _core.Sketch:
+        """The path solver's rounded copy, which does not depend on the outcome."""
+        if self._sketch is None:
+            with core_job("Reading genes", n_jobs=n_jobs) as job, self.naming_bad_cells():
+                self._sketch = _core.Sketch(self.values, job)
+        return self._sketch
+
+    def weighted_sum(self, columns: NDArray[np.intp], coef: NDArray[np.float64]) -> Any:
+        with self.naming_bad_cells():
+            return _core.weighted_sum(self.values, columns.tolist(), coef.tolist())
+
+    def describe_cell(self, row: int, column: int) -> str:
+        value = self.values[row, column]
+        if self.is_named:
+            return (
+                f"Gene {str(self.genes[column])!r} is {value} for sample {str(self.samples[row])!r}"
+            )
+        return f"Gene {column} is {value} for sample {row} (X[{row}, {column}])"
+
+    @contextmanager
+    def naming_bad_cells(self) -> Iterator[None]:
+        try:
+            yield
+        except _core.NotFiniteError as error:
+            raise ValueError(
+                f"{self.describe_cell(*error.args)}. Values must be finite and under 1e100: "
+                "correct it, or put riskset.GeneFilter first in a Pipeline to fill gaps."
+            ) from None
+
+
+def find_genes(available: pd.Index, wanted: pd.Index, what: str) -> NDArray[np.intp]:
+    """The position of each wanted gene, which must be there exactly once."""
+    repeated = available[available.duplicated()] if available.has_duplicates else available[:0]
+    if (ambiguous := wanted[wanted.isin(repeated)]).size:
+        raise ValueError(
+            f"{what} repeats the genes {name_some(ambiguous.unique())}. Keep one of each."
+        )
+    single = np.flatnonzero(~available.isin(repeated)) if repeated.size else None
+    found = (available if single is None else available[single]).get_indexer(wanted)
+    if (absent := wanted[found < 0]).size:
+        raise ValueError(
+            f"{what} lacks {count(len(absent), 'gene')}: {name_some(absent)}. "
+            "Genes are matched by name."
+        )
+    return found if single is None else single[found]
+
+
+def _as_floats(X: Any) -> NDArray[np.floating[Any]]:
+    values = np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else np.asarray(X)
+    if values.dtype in (np.float32, np.float64):
+        return np.require(values, requirements="A")
+    if values.dtype.kind in "biuf":
+        return values.astype(np.float64)
+    frame = pd.DataFrame(X).infer_objects()
+    text = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
+    if text:
+        raise ValueError(
+            f"X has columns that are not numbers: {name_some(text)}. "
+            "Put ids in the index, and pass clinical factors as `covariates`."
+        )
+    return frame.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -1,0 +1,92 @@
+"""Threads, progress bars and cancellation."""
+
+import numbers
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+# The batch of `parallel_map` that this thread works for, if any, and the batches given up on.
+_batch: ContextVar[str | None] = ContextVar("batch", default=None)
+_abandoned: set[str] = set()
+
+
+class Job(NamedTuple):
+    """How the core runs one call: `poll(done, total)` is called ten times a second."""
+
+    threads: int
+    poll: Callable[[int, int], None]
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """Resolve `n_jobs`: None is every allowed core, -1 too, and -2 all but one."""
+    if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs (--threads) must be a non-zero whole number, not {n_jobs!r}.")
+    if _batch.get() is not None:
+        return 1
+    cores = cpu_count()
+    if n_jobs is None:
+        cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+        return min(cores, int(cap)) if cap.isdecimal() and int(cap) > 0 else cores
+    # Threads beyond the cores gain nothing, and thousands would exhaust the process.
+    return min(int(n_jobs), 4 * cores) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
+
+
+def progress_bar(label: str, unit: str, total: int | None = None, delay: float = 1.0) -> Any:
+    """A bar on a terminal, for work that takes long enough to need one."""
+    hidden = True if _batch.get() is not None else None
+    return tqdm(desc=label, unit=unit, total=total, delay=delay, leave=False, disable=hidden)
+
+
+@contextmanager
+def core_job(label: str, unit: str = "step", n_jobs: int | None = 1) -> Iterator[Job]:
+    """Set up one call of the core."""
+    bars: list[Any] = []
+
+    def poll(done: int, total: int) -> None:
+        _stop_if_abandoned()
+        if total:
+            if not bars:
+                bars.append(progress_bar(label, unit, total))
+            bars[0].update(done - bars[0].n)
+
+    _stop_if_abandoned()
+    try:
+        yield Job(count_threads(n_jobs), poll)
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+def parallel_map(
+    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None
+) -> Iterator[T]:
+    """Yield `function(*task)` in order. Threads are handed out here, so tasks get one each."""
+    batch = uuid.uuid4().hex
+    pool = Parallel(count_threads(n_jobs), prefer="threads", return_as="generator", batch_size=1)
+    try:
+        yield from pool(delayed(_run_task)(batch, function, task) for task in tasks)
+    except BaseException:
+        # Ctrl-C reaches the main thread alone.
+        _abandoned.add(batch)
+        raise
+
+
+def _run_task(batch: str, function: Callable[..., T], task: tuple[Any, ...]) -> T:
+    token = _batch.set(batch)
+    try:
+        return function(*task)
+    finally:
+        _batch.reset(token)
+
+
+def _stop_if_abandoned() -> None:
+    if _batch.get() in _abandoned:
+        raise KeyboardInterrupt

@@ -1,0 +1,45 @@
+"""Harrell's C."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from riskset import _core
+from riskset._follow_up import FollowUp
+from riskset._messages import count
+from riskset.outcome import Outcome
+
+
+class Pairs(NamedTuple):
+    """Comparable pairs, and those that the risk puts in the right order (a tie counts half)."""
+
+    comparable: float
+    concordant: float
+
+
+def concordance_index(
+    y: Outcome, risk: Any, *, strata: Any = None, sample_weight: Any = None
+) -> float:
+    """The share of comparable pairs in which the earlier event has the higher risk.
+
+    A pair is an event and a patient of the same stratum who outlived it or was censored at that
+    time. Equal risks count half, so a constant score gives 0.5.
+    """
+    follow_up = FollowUp.of(y, strata=strata, sample_weight=sample_weight)
+    pairs = count_pairs(follow_up, risk)
+    if not pairs.comparable:
+        raise ValueError(
+            f"Found {count(follow_up.n_events, 'event')} and no comparable pair. The C-index "
+            "needs at least 1 event that another patient outlives."
+        )
+    return pairs.concordant / pairs.comparable
+
+
+def count_pairs(follow_up: FollowUp, risk: Any) -> Pairs:
+    scores = np.require(risk, np.float64, "CA")
+    if scores.shape != follow_up.time.shape:
+        raise ValueError(
+            f"risk has the shape {scores.shape}, but y has {len(follow_up.time)} patients."
+        )
+    concordant, discordant, tied = _core.count_pairs(follow_up.sorted, scores)
+    return Pairs(concordant + discordant + tied, concordant + tied / 2)

@@ -1,0 +1,203 @@
+"""What every linear Cox model does once it has its coefficients."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from riskset._covariates import CovariateCoding, covariate_table
+from riskset._follow_up import FollowUp, Ties, code_labels
+from riskset._matrix import GeneMatrix, find_genes
+from riskset._messages import name_some
+from riskset.metrics import concordance_index
+from riskset.models.baseline import SurvivalCurve, estimate_baselines
+from riskset.outcome import Outcome, as_horizons
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """The arguments of a fit, checked against each other."""
+
+    matrix: GeneMatrix
+    follow_up: FollowUp
+    coding: CovariateCoding
+    covariates: Floats
+
+    @classmethod
+    def of(cls, X: Any, y: Outcome, covariates: Any, **follow_up: Any) -> Self:
+        matrix = GeneMatrix.of(X)
+        outcome = FollowUp.of(y, matrix, **follow_up)
+        table = covariate_table(covariates, matrix)
+        coding = CovariateCoding.learn(table)
+        return cls(matrix, outcome, coding, coding.encode(table))
+
+
+class LinearCoxModel(BaseEstimator):
+    """A model whose risk is linear in genes and covariates.
+
+    Attributes
+    ----------
+    coef_
+        One for each gene, on the input scale.
+    covariate_coef_
+        One for each numeric covariate, and for each level of a categorical one but the first.
+    center_
+        Subtracted from the weighted sum, so that the training patients' mean risk is 0.
+    unique_times_
+        The training event times and the last follow-up, where survival curves are given.
+    """
+
+    ties: Ties
+
+    def predict(self, X: Any, *, covariates: Any = None) -> Floats:
+        """The risk score: the log hazard ratio to the average training patient."""
+        check_is_fitted(self)
+        matrix = GeneMatrix.of(X)
+        used = np.flatnonzero(self.coef_)
+        coded = self._code(covariates, matrix)
+        return self._sum(matrix, self._locate(matrix, used), coded) - self.center_
+
+    def score(
+        self,
+        X: Any,
+        y: Outcome,
+        *,
+        covariates: Any = None,
+        strata: Any = None,
+        sample_weight: Any = None,
+    ) -> float:
+        """Harrell's C."""
+        matrix = GeneMatrix.of(X)
+        given = {"strata": strata, "sample_weight": sample_weight}
+        aligned = {name: matrix.align(v, name) for name, v in given.items() if v is not None}
+        return concordance_index(y, self.predict(matrix, covariates=covariates), **aligned)
+
+    def predict_survival(
+        self,
+        X: Any,
+        times: ArrayLike,
+        *,
+        covariates: Any = None,
+        strata: Any = None,
+        offset: Any = None,
+    ) -> pd.DataFrame:
+        """The chance of surviving past each time, patients x times; missing beyond follow-up."""
+        matrix, times = GeneMatrix.of(X), as_horizons(times)
+        risk = self.predict(matrix, covariates=covariates)
+        if self._has_offset != (offset is not None):
+            raise ValueError("Pass `offset` if, and only if, the model was fitted with one.")
+        if offset is not None:
+            risk += np.asarray(matrix.align(offset, "offset"), dtype=np.float64)
+        stratum = self._find_strata(strata, matrix)
+        survival = np.empty((len(risk), len(times)))
+        for code in np.unique(stratum):
+            members = stratum == code
+            survival[members] = self.baselines_[code].survival(risk[members], times)
+        return pd.DataFrame(survival, matrix.samples, pd.Index(times, name="time"))
+
+    def predict_survival_function(
+        self,
+        X: Any,
+        *,
+        return_array: bool = False,
+        covariates: Any = None,
+        strata: Any = None,
+        offset: Any = None,
+    ) -> NDArray[Any]:
+        """A step function for each patient or, with `return_array`, patients x `unique_times_`."""
+        check_is_fitted(self)
+        survival = self.predict_survival(
+            X, self.unique_times_, covariates=covariates, strata=strata, offset=offset
+        ).to_numpy()
+        if return_array:
+            return survival
+        return np.array([SurvivalCurve(self.unique_times_, row) for row in survival], dtype=object)
+
+    @property
+    def baseline_hazard_(self) -> pd.DataFrame:
+        """The `cumulative_hazard` and `survival` at each event `time`, for a risk of 0."""
+        parts = []
+        for code, baseline in enumerate(self.baselines_):
+            hazard = np.exp(baseline.log_cumulative)
+            part = {
+                "time": baseline.times,
+                "cumulative_hazard": hazard,
+                "survival": np.exp(-hazard),
+            }
+            if self.strata_ is not None:
+                part = {"stratum": self.strata_[[code]].repeat(len(hazard)), **part}
+            parts.append(pd.DataFrame(part))
+        return pd.concat(parts, ignore_index=True)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _keep(self, data: TrainingData, coef: Floats) -> None:
+        """Record a fit, given the coefficients of the genes and then of the covariates."""
+        matrix, follow_up = data.matrix, data.follow_up
+        if matrix.genes.has_duplicates:
+            find_genes(matrix.genes, matrix.genes, "X")
+        self.n_features_in_ = len(matrix.genes)
+        self._genes = matrix.genes if matrix.is_named else None
+        self.coef_ = coef[: self.n_features_in_]
+        self.covariate_coding_ = data.coding
+        self.covariate_coef_ = pd.Series(coef[self.n_features_in_ :], data.coding.names)
+
+        risk = self._sum(matrix, np.flatnonzero(self.coef_), data.covariates)
+        self.center_ = float(np.average(risk, weights=follow_up.weight))
+        self._has_offset = follow_up.offset is not None
+        self.strata_ = follow_up.strata
+        self.baselines_ = estimate_baselines(follow_up, self.ties, risk - self.center_)
+        self.unique_times_ = np.unique(
+            np.concatenate([np.append(b.times, b.last_follow_up) for b in self.baselines_])
+        )
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The genes, if the model was fitted on a DataFrame."""
+        if self._genes is None:
+            raise AttributeError("The model was fitted without gene names.")
+        return self._genes.to_numpy(dtype=object)
+
+    def _code(self, covariates: Any, matrix: GeneMatrix) -> Floats:
+        table = covariate_table(covariates, matrix)
+        if table.shape[1] and not self.covariate_coding_.levels:
+            raise ValueError("The model was fitted without covariates, so it cannot use these.")
+        return self.covariate_coding_.encode(table)
+
+    def _sum(self, matrix: GeneMatrix, columns: NDArray[np.intp], covariates: Floats) -> Floats:
+        genes = matrix.weighted_sum(columns, self.coef_[self.coef_ != 0])
+        return genes + (covariates * self.covariate_coef_.to_numpy()).sum(axis=1)
+
+    def _locate(self, matrix: GeneMatrix, genes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Where these training genes are in a new matrix: by name, if both have names."""
+        if self._genes is not None and matrix.is_named and not matrix.genes.is_(self._genes):
+            return find_genes(matrix.genes, self._genes[genes], "X")
+        if len(matrix.genes) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(matrix.genes)} columns, but the model was fitted on "
+                f"{self.n_features_in_}. Without gene names, columns are matched by position."
+            )
+        return genes
+
+    def _find_strata(self, strata: Any, matrix: GeneMatrix) -> NDArray[np.intp]:
+        if (strata is None) != (self.strata_ is None):
+            raise ValueError("Pass `strata` if, and only if, the model was fitted with them.")
+        if self.strata_ is None:
+            return np.zeros(len(matrix.samples), dtype=np.intp)
+        codes, labels = code_labels(strata, matrix, "strata")
+        found = self.strata_.get_indexer(labels)
+        if (found < 0).any():
+            raise ValueError(
+                f"The strata {name_some(labels[found < 0])} were not in the training data, "
+                f"which had {name_some(self.strata_)}."
+            )
+        return found[codes]
