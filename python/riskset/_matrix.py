@@ -56,6 +56,16 @@ class GeneMatrix:
             )
         return values
 
+    def take(self, rows: NDArray[np.intp]) -> Any:
+        """A copy of some patients, as the array or DataFrame that any estimator takes."""
+        is_by_gene = self.values.flags.f_contiguous
+        values = self.values.T.take(rows, axis=1).T if is_by_gene else self.values[rows]
+        return (
+            pd.DataFrame(values, self.samples[rows], self.genes, copy=False)
+            if self.is_named
+            else values
+        )
+
     def per_gene(self, values: Any, what: str) -> NDArray[np.float64]:
         """One finite number a gene, in our order: by name, if both have names."""
         if isinstance(values, pd.Series) and self.is_named and not values.index.equals(self.genes):
@@ -78,6 +88,19 @@ class GeneMatrix:
         with self.naming_bad_cells():
             return _core.weighted_sum(self.values, columns.tolist(), coef.tolist())
 
+    def profile(self) -> list[NDArray[np.float64]]:
+        """Each gene's share of gaps, share of values above its lowest, and median."""
+        with core_job("Profiling genes", "gene", None) as job:
+            return _core.profile_genes(self.values, job)
+
+    def filled(self, columns: NDArray[np.intp], fills: NDArray[np.float64]) -> NDArray[Any]:
+        """A copy of some columns, with a value for each in place of its gaps."""
+        values = self.values.T[columns].T
+        with np.errstate(invalid="ignore", over="ignore"):
+            gappy = np.flatnonzero(~np.isfinite(values.sum(axis=0)))
+        values[:, gappy] = np.where(np.isfinite(values[:, gappy]), values[:, gappy], fills[gappy])
+        return values
+
     def describe_cell(self, row: int, column: int) -> str:
         value = self.values[row, column]
         if self.is_named:
@@ -95,6 +118,31 @@ class GeneMatrix:
                 f"{self.describe_cell(*error.args)}. Values must be finite and under 1e100: "
                 "correct it, or put riskset.GeneFilter first in a Pipeline to fill gaps."
             ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class FittedGenes:
+    """The genes that an estimator was fitted on."""
+
+    names: pd.Index
+    is_named: bool
+
+    @classmethod
+    def of(cls, matrix: GeneMatrix) -> Self:
+        if matrix.genes.has_duplicates:
+            find_genes(matrix.genes, matrix.genes, "X")
+        return cls(matrix.genes, matrix.is_named)
+
+    def locate(self, matrix: GeneMatrix, genes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Where some of them are in a new matrix: by name, if both have names."""
+        if self.is_named and matrix.is_named and not matrix.genes.is_(self.names):
+            return find_genes(matrix.genes, self.names[genes], "X")
+        if len(matrix.genes) != len(self.names):
+            raise ValueError(
+                f"X has {len(matrix.genes)} columns, but the model was fitted on "
+                f"{len(self.names)}. Without gene names, columns are matched by position."
+            )
+        return genes
 
 
 def find_genes(available: pd.Index, wanted: pd.Index, what: str) -> NDArray[np.intp]:

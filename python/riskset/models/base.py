@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from riskset._baseline import SurvivalCurve, estimate_baselines
 from riskset._covariates import CovariateCoding, covariate_table
 from riskset._follow_up import FollowUp, Ties, code_labels
-from riskset._matrix import GeneMatrix, find_genes
+from riskset._matrix import FittedGenes, GeneMatrix
 from riskset._messages import name_some
 from riskset.metrics import concordance_index
-from riskset.models.baseline import SurvivalCurve, estimate_baselines
 from riskset.outcome import Outcome, as_horizons
 
 Floats = NDArray[np.float64]
@@ -61,7 +61,7 @@ class LinearCoxModel(BaseEstimator):
         matrix = GeneMatrix.of(X)
         used = np.flatnonzero(self.coef_)
         coded = self._code(covariates, matrix)
-        return self._sum(matrix, self._locate(matrix, used), coded) - self.center_
+        return self._sum(matrix, self._genes.locate(matrix, used), coded) - self.center_
 
     def score(
         self,
@@ -135,6 +135,11 @@ class LinearCoxModel(BaseEstimator):
             parts.append(pd.DataFrame(part))
         return pd.concat(parts, ignore_index=True)
 
+    @property
+    def has_one_baseline_(self) -> bool:
+        """Whether the risk alone gives a survival curve: no strata, and no offset."""
+        return self.strata_ is None and not self._has_offset
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
@@ -143,10 +148,8 @@ class LinearCoxModel(BaseEstimator):
     def _keep(self, data: TrainingData, coef: Floats) -> None:
         """Record a fit, given the coefficients of the genes and then of the covariates."""
         matrix, follow_up = data.matrix, data.follow_up
-        if matrix.genes.has_duplicates:
-            find_genes(matrix.genes, matrix.genes, "X")
         self.n_features_in_ = len(matrix.genes)
-        self._genes = matrix.genes if matrix.is_named else None
+        self._genes = FittedGenes.of(matrix)
         self.coef_ = coef[: self.n_features_in_]
         self.covariate_coding_ = data.coding
         self.covariate_coef_ = pd.Series(coef[self.n_features_in_ :], data.coding.names)
@@ -163,9 +166,9 @@ class LinearCoxModel(BaseEstimator):
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
         """The genes, if the model was fitted on a DataFrame."""
-        if self._genes is None:
+        if not self._genes.is_named:
             raise AttributeError("The model was fitted without gene names.")
-        return self._genes.to_numpy(dtype=object)
+        return self._genes.names.to_numpy(dtype=object)
 
     def _code(self, covariates: Any, matrix: GeneMatrix) -> Floats:
         table = covariate_table(covariates, matrix)
@@ -176,17 +179,6 @@ class LinearCoxModel(BaseEstimator):
     def _sum(self, matrix: GeneMatrix, columns: NDArray[np.intp], covariates: Floats) -> Floats:
         genes = matrix.weighted_sum(columns, self.coef_[self.coef_ != 0])
         return genes + (covariates * self.covariate_coef_.to_numpy()).sum(axis=1)
-
-    def _locate(self, matrix: GeneMatrix, genes: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Where these training genes are in a new matrix: by name, if both have names."""
-        if self._genes is not None and matrix.is_named and not matrix.genes.is_(self._genes):
-            return find_genes(matrix.genes, self._genes[genes], "X")
-        if len(matrix.genes) != self.n_features_in_:
-            raise ValueError(
-                f"X has {len(matrix.genes)} columns, but the model was fitted on "
-                f"{self.n_features_in_}. Without gene names, columns are matched by position."
-            )
-        return genes
 
     def _find_strata(self, strata: Any, matrix: GeneMatrix) -> NDArray[np.intp]:
         if (strata is None) != (self.strata_ is None):

@@ -135,7 +135,7 @@ class CoxPH(LinearCoxModel):
         """
         check_is_fitted(self)
         matrix = GeneMatrix.of(X)
-        columns = self._locate(matrix, np.arange(self.n_features_in_))
+        columns = self._genes.locate(matrix, np.arange(self.n_features_in_))
         genes = replace(matrix, values=matrix.values[:, columns], genes=matrix.genes[columns])
         design = _side_by_side(genes, self._code(covariates, matrix), self.covariate_coding_.names)
         follow_up = FollowUp.of(

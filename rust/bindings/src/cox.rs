@@ -70,17 +70,6 @@ pub fn cox_fit<'py>(
 }
 
 #[pyfunction]
-pub fn weighted_sum<'py>(
-    py: Python<'py>,
-    x: MatrixArgument,
-    columns: Vec<usize>,
-    coefs: Vec<f64>,
-) -> PyResult<Vector<'py>> {
-    let x = x.view();
-    Ok(py.detach(|| x.weighted_sum(&columns, &coefs)).map_err(to_python_error)?.into_pyarray(py))
-}
-
-#[pyfunction]
 pub fn baseline_hazard<'py>(
     py: Python<'py>,
     outcome: &Outcome,

@@ -3,6 +3,7 @@
 mod convert;
 mod cox;
 mod job;
+mod matrix;
 mod metrics;
 mod path;
 
@@ -11,7 +12,9 @@ mod _core {
     #[pymodule_export]
     use crate::convert::{NotFiniteError, Outcome};
     #[pymodule_export]
-    use crate::cox::{baseline_hazard, cox_derivatives, cox_fit, cox_scan, weighted_sum};
+    use crate::cox::{baseline_hazard, cox_derivatives, cox_fit, cox_scan};
+    #[pymodule_export]
+    use crate::matrix::{profile_genes, weighted_sum};
     #[pymodule_export]
     use crate::metrics::{count_pairs, life_table};
     #[pymodule_export]

@@ -12,6 +12,7 @@ mod matrix;
 mod monitor;
 mod outcome;
 pub mod path;
+pub mod profile;
 pub mod resample;
 pub mod scan;
 pub mod simd;

@@ -1,0 +1,135 @@
+"""Bringing new samples onto a signature's scale, or refusing them."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from riskset._matrix import GeneMatrix, find_genes
+from riskset._messages import count, name_some
+from riskset.io import Transform, apply_transform, detect_transform
+
+if TYPE_CHECKING:
+    from riskset.signature.model import Signature
+
+MIN_COHORT = 20
+"""Fewer samples say too little about a gene's mean and spread."""
+MIN_UNIVERSE_SHARE = 0.95
+
+
+def read_genes(
+    signature: "Signature",
+    X: Any,
+    transform: Transform | None,
+    *,
+    is_other_scale: bool,
+    check: bool,
+) -> pd.DataFrame:
+    """The signature's genes in its order, transformed, with gaps as NaN."""
+    if not isinstance(X, pd.DataFrame) or not len(X):
+        raise ValueError(
+            "X must be a DataFrame of samples x genes, since genes are matched by name."
+        )
+    names = pd.Index(X.columns.map(str), dtype=object)
+    _require_genes(signature.genes, ~signature.genes.index.isin(names))
+    columns = find_genes(names, signature.genes.index, "X")
+    given = _numbers(X.iloc[:, columns], signature.genes.index)
+    if len(X) >= 5:
+        _require_genes(signature.genes, given.isna().all().to_numpy())
+
+    is_assumed = transform is None and "transform" not in X.attrs
+    if not is_assumed:
+        transform = transform or "none"
+    elif is_other_scale:
+        transform = detect_transform(_numbers(X, names))
+    else:
+        transform = signature.transform
+    if transform == "none":
+        return given
+    source = given
+    if transform == "log2_cpm":
+        library = slice(None) if is_other_scale else _find_universe(signature, names)
+        source = _numbers(X.iloc[:, library], names[library])
+    values = apply_transform(source, transform)[signature.genes.index]
+    if is_assumed and check and not is_other_scale:
+        _refuse_second_log(signature.genes, given, values)
+    return values
+
+
+def rescale_to_training(genes: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    if len(values) < MIN_COHORT:
+        raise ValueError(
+            f"Rescaling a cohort on itself needs at least {MIN_COHORT} samples, not {len(values)}."
+        )
+    spread = values.std(ddof=0)
+    _require_genes(genes, ~(spread > 1e-11 * values.abs().max().clip(lower=1)).to_numpy())
+    return (values - values.mean()) / spread * genes["sd"] + genes["mean"]
+
+
+def refuse_drift(signature: "Signature", values: pd.DataFrame) -> None:
+    """The limits allow for chance, which shrinks with the cohort, and for a different case mix."""
+    genes, chance = signature.genes, 1 / np.sqrt(len(values))
+    shift = _shift(genes, values)
+    if shift.empty:
+        return
+    typical = shift.abs().median()
+    risk_shift = abs((shift * genes["sd"] * genes["coef"]).sum()) / signature.gene_score_sd
+    spread = (values.std(ddof=0) / genes["sd"]).median()
+    if typical > 0.5 + 3 * chance:
+        problem = f"gene means are typically {typical:.1f} SD from the training means"
+    elif risk_shift > 1.5 + 4 * chance:
+        problem = f"the mean risk is {risk_shift:.1f} SD from the training mean"
+    elif len(values) >= MIN_COHORT and not 1 / 3 < spread < 3:
+        problem = f"genes typically vary {spread:.2g} times as much as in training"
+    else:
+        return
+    raise ValueError(
+        f"These samples look like another platform or scale: {problem}. For a whole cohort, use "
+        "`rescale='cohort'` (--rescale cohort). If the difference is real, use "
+        "`check_drift=False` (--no-check-drift)."
+    )
+
+
+def _shift(genes: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
+    """How far each gene's mean has moved, in training standard deviations."""
+    return ((values.mean() - genes["mean"]) / genes["sd"]).dropna()
+
+
+def _refuse_second_log(genes: pd.DataFrame, given: pd.DataFrame, logged: pd.DataFrame) -> None:
+    before, after = ((_shift(genes, values) ** 2).sum() for values in (given, logged))
+    if after > 4 * before and len(given) * (after - before) > 25:
+        raise ValueError(
+            "The model takes unlogged values, but these look logged already. If they are, use "
+            "`transform='none'` (--transform none); for another platform, `rescale='cohort'` "
+            "(--rescale cohort)."
+        )
+
+
+def _require_genes(genes: pd.DataFrame, is_absent: Any) -> None:
+    if is_absent.any():
+        weight = (genes["coef"] * genes["sd"]).abs()
+        raise ValueError(
+            f"The samples have no usable values for {is_absent.sum()} of the signature's "
+            f"{count(len(genes), 'gene')}, which carry {weight[is_absent].sum() / weight.sum():.0%} "
+            f"of its weight: {name_some(genes.index[is_absent], 20)}. Check that both use the same "
+            "gene names, or train again on the genes that they share."
+        )
+
+
+def _find_universe(signature: "Signature", names: pd.Index) -> Any:
+    if not signature.universe:
+        return slice(None)
+    present = np.flatnonzero(names.isin(signature.universe))
+    if len(present) < MIN_UNIVERSE_SHARE * len(signature.universe):
+        raise ValueError(
+            f"The model takes counts per million of {count(len(signature.universe), 'gene')}, but "
+            f"only {len(present):,} of them are here. Give the whole matrix of counts, or values "
+            "that are log2(counts per million + 1) already with `transform='none'` (--transform none)."
+        )
+    return present
+
+
+def _numbers(X: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
+    values = GeneMatrix.of(X).values.astype(np.float64)
+    values[np.isinf(values)] = np.nan
+    return pd.DataFrame(values, X.index, genes, copy=False)

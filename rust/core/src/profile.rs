@@ -1,0 +1,58 @@
+//! What a gene filter needs to know of each gene.
+
+use rayon::prelude::*;
+
+use crate::matrix::{PANEL_WIDTH, Panel};
+use crate::{Matrix, Monitor, Result};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Profile {
+    /// The share of values that are missing or infinite.
+    pub missing: f64,
+    /// The share of the other values that lie above the lowest.
+    pub expressed: f64,
+    pub median: f64,
+}
+
+pub fn profile_genes(x: &Matrix, monitor: &Monitor) -> Result<Vec<Profile>> {
+    let mut profiles = vec![Profile::default(); x.n_columns()];
+    profiles.par_chunks_mut(PANEL_WIDTH).enumerate().try_for_each_init(
+        || (Panel::new(x.n_patients()), Vec::new()),
+        |(panel, values), (index, profiles)| {
+            panel.load(x, index * PANEL_WIDTH);
+            for (lane, profile) in profiles.iter_mut().enumerate() {
+                values.clear();
+                values.extend(panel.rows().iter().map(|row| ordered(row[lane])));
+                *profile = describe(values);
+            }
+            monitor.check()
+        },
+    )?;
+    Ok(profiles)
+}
+
+const GAP: i64 = i64::MAX;
+
+/// An integer that sorts as the value does, which is much quicker to select on.
+fn ordered(value: f64) -> i64 {
+    if value.is_finite() { flip_negative((value + 0.0).to_bits() as i64) } else { GAP }
+}
+
+/// Its own inverse.
+fn flip_negative(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+fn describe(values: &mut [i64]) -> Profile {
+    let count = |wanted: i64| values.iter().filter(|&&value| value == wanted).count();
+    let present = values.len() - count(GAP);
+    let Some(&lowest) = values.iter().min().filter(|_| present > 0) else {
+        return Profile { missing: 1.0, expressed: 0.0, median: f64::NAN };
+    };
+    let missing = (values.len() - present) as f64 / values.len() as f64;
+    let expressed = (present - count(lowest)) as f64 / present as f64;
+    let (below, &mut upper, _) = values.select_nth_unstable(present / 2);
+    let lower = below.iter().copied().max().filter(|_| present.is_multiple_of(2)).unwrap_or(upper);
+    let value = |key: i64| f64::from_bits(flip_negative(key) as u64);
+    Profile { missing, expressed, median: value(lower).midpoint(value(upper)) }
+}
