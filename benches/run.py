@@ -1,0 +1,54 @@
+"""Time riskset beside its fastest peers, and fail unless their answers agree."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from cases import COHORT_CASES, SIMULATED_CASES
+from peers import install_peers
+from table import Row, print_heading, print_row
+
+
+def choose_cases() -> list[Callable[[], Iterator[Row]]]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = ", ".join([*SIMULATED_CASES, *COHORT_CASES])
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{names}; by default, all")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        metavar="FOLDER",
+        help=f"the folder that holds data/cohorts; needed for: {', '.join(COHORT_CASES)}",
+    )
+    arguments = parser.parse_args()
+
+    cases = dict(SIMULATED_CASES)
+    if arguments.data:
+        cohorts = arguments.data.resolve() / "data" / "cohorts"
+        if not cohorts.is_dir():
+            parser.error(f"{cohorts} is not a folder")
+        cases |= {name: partial(case, cohorts) for name, case in COHORT_CASES.items()}
+    for name in arguments.cases:
+        if name not in cases:
+            needs_data = name in COHORT_CASES
+            parser.error(f"{name} needs --data" if needs_data else f"{name} is not one of {names}")
+    return [cases[name] for name in arguments.cases or cases]
+
+
+def main() -> None:
+    cases = choose_cases()
+    install_peers()
+    print_heading()
+    failures = []
+    for case in cases:
+        for row in case():
+            print_row(row)
+            failures += [f"{row.work}: {check}" for check in row.checks if not check.passed]
+    # A missed target is no failure: timings depend on the machine, answers must not.
+    if failures:
+        sys.exit("\n".join(["The answers disagree.", *failures]))
+
+
+if __name__ == "__main__":
+    main()
