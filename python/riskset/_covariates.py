@@ -123,7 +123,8 @@ def _levels_of(column: pd.Series) -> tuple[str, ...]:
     if len(present) > MAX_LEVELS:
         raise ValueError(
             f"Covariate {column.name!r} is text with {len(present)} different values, such as "
-            f"{name_some(present[:3])}. Convert it to numbers, or merge it to at most {MAX_LEVELS} levels."
+            f"{name_some(present[:3])}. Convert it to numbers, "
+            f"or merge it to at most {MAX_LEVELS} levels."
         )
     return tuple(dict.fromkeys(str(level) for level in present))
 
@@ -153,6 +154,7 @@ def _as_numbers(column: pd.Series) -> NDArray[np.float64]:
     numbers = pd.to_numeric(column, errors="coerce")
     if (text := numbers.isna() & column.notna()).any():
         raise ValueError(
-            f"Covariate {column.name!r} must be numeric, but has {name_some(column[text].unique())}."
+            f"Covariate {column.name!r} must be numeric, "
+            f"but has {name_some(column[text].unique())}."
         )
     return numbers.to_numpy(dtype=np.float64, na_value=np.nan)

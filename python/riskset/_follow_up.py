@@ -89,7 +89,7 @@ def code_labels(
 def _numbers(values: Any, patients: GeneMatrix, what: str, lowest: float) -> Any:
     if values is None:
         return None
-    numbers = np.require(patients.align(values, what), np.float64, "CA")
+    numbers = np.require(patients.align(values, what), np.float64, ["C", "A"])
     if numbers.ndim != 1:
         raise ValueError(f"{what} must be one-dimensional.")
     if (bad := ~np.isfinite(numbers) | (numbers < lowest)).any():

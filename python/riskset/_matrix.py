@@ -70,7 +70,7 @@ class GeneMatrix:
         """One finite number a gene, in our order: by name, if both have names."""
         if isinstance(values, pd.Series) and self.is_named and not values.index.equals(self.genes):
             values = values.iloc[find_genes(values.index, self.genes, what)]
-        numbers = np.require(values, np.float64, "CA")
+        numbers = np.require(values, np.float64, ["C", "A"])
         if numbers.shape != self.genes.shape or not np.isfinite(numbers).all():
             raise ValueError(
                 f"{what} must have one finite number for each of {len(self.genes)} genes."

@@ -30,7 +30,8 @@ def resolve_seed(random_state: Any) -> int:
         return int.from_bytes(random_state.bytes(4))
     if not isinstance(random_state, numbers.Integral) or not 0 <= int(random_state) < 2**32:
         raise ValueError(
-            f"random_state (--seed) must be a whole number from 0 to 2**32 - 1, not {random_state!r}."
+            "random_state (--seed) must be a whole number from 0 to 2**32 - 1, "
+            f"not {random_state!r}."
         )
     return int(random_state)
 

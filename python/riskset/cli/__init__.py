@@ -14,14 +14,15 @@ from riskset.cli.run import demo, run
 
 app = App(
     name="riskset",
-    help="From an expression matrix and a follow-up table to a validated prognostic gene signature.",
+    help="From an expression matrix and a follow-up table to a validated gene signature.",
     version=__version__,
     default_parameter=Parameter(negative=()),
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for position, command in enumerate([demo, run, predict]):
-    app.command(command, sort_key=position)
+app.command(demo, sort_key=0)
+app.command(run, sort_key=1)
+app.command(predict, sort_key=2)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

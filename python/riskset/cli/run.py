@@ -90,7 +90,7 @@ def demo(
 ) -> None:
     """Do what `run` does on a simulated cohort whose true genes are known.
 
-    Without --out, results go to riskset-demo, or to the first of riskset-demo-2, -3, ... that is free.
+    Without --out, results go to the first free name of riskset-demo, riskset-demo-2 and so on.
     """
     from riskset.io import check_output
     from riskset.simulation import simulate_cohort

@@ -36,7 +36,7 @@ def concordance_index(
 
 
 def count_pairs(follow_up: FollowUp, risk: Any) -> Pairs:
-    scores = np.require(risk, np.float64, "CA")
+    scores = np.require(risk, np.float64, ["C", "A"])
     if scores.shape != follow_up.time.shape:
         raise ValueError(
             f"risk has the shape {scores.shape}, but y has {len(follow_up.time)} patients."

@@ -28,7 +28,7 @@ def cox_likelihood(
     strata: Any = None,
     offset: Any = None,
 ) -> Likelihood:
-    """The log partial likelihood at `coef`, with its gradient and its (negative definite) Hessian."""
+    """The log partial likelihood at `coef`, with its own gradient and Hessian."""
     matrix = GeneMatrix.of(X)
     follow_up = FollowUp.of(y, matrix, sample_weight=sample_weight, strata=strata, offset=offset)
     return differentiate(matrix, follow_up, ties, matrix.per_gene(coef, "coef"))

@@ -46,7 +46,7 @@ def score_time_trends(
     variance = trend - cross @ np.linalg.solve(plain, cross)
     # With one event time, or a column that varies at only one, no trend can be seen.
     own = np.where(np.diag(variance) > 1e-10, np.diag(variance), np.nan)
-    overall = np.nan if np.isnan(own).any() else score @ np.linalg.pinv(variance) @ score
+    overall = np.nan if np.isnan(own).any() else float(score @ np.linalg.pinv(variance) @ score)
     return [*(chi_square_test(s, 1) for s in score**2 / own), chi_square_test(overall, len(tested))]
 
 

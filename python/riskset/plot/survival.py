@@ -17,7 +17,7 @@ def plot_kaplan_meier(
     ax = prepare(ax)
     end = max(curve.table.index[-1] for curve in curves.values()) or 1.0
     ticks = [
-        tick for tick in MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end
+        tick for tick in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end
     ]
     are_risk_groups = set(curves) <= set(GROUP_COLOURS)
     lines = []

@@ -11,7 +11,8 @@ def verdict(analysis: Analysis) -> tuple[str, str]:
     return {
         "evidence": (
             "The genes predict outcome in held-out patients",
-            f"The analysis ranks unseen patients better than it does on shuffled outcomes ({test}). "
+            "The analysis ranks unseen patients better than it does on shuffled outcomes "
+            f"({test}). "
             "Confirm the signature in an independent cohort before relying on it.",
         ),
         "no_evidence": (

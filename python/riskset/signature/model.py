@@ -91,7 +91,8 @@ class Signature:
         if not np.allclose(risk, estimator.predict(X, **beside), rtol=0, atol=1e-6):
             raise ValueError(
                 "The estimator's risks are not a weighted sum of X's own columns, so it cannot be "
-                "frozen. Steps before the model may select genes or fill gaps, but not rescale them."
+                "frozen. Steps before the model may select genes or fill gaps, "
+                "but not rescale them."
             )
         return replace(signature, cutoffs=(float(np.median(risk)),))
 

@@ -110,7 +110,8 @@ def _require_genes(genes: pd.DataFrame, is_absent: Any) -> None:
         weight = (genes["coef"] * genes["sd"]).abs()
         raise ValueError(
             f"The samples have no usable values for {is_absent.sum()} of the signature's "
-            f"{count(len(genes), 'gene')}, which carry {weight[is_absent].sum() / weight.sum():.0%} "
+            f"{count(len(genes), 'gene')}, which carry "
+            f"{weight[is_absent].sum() / weight.sum():.0%} "
             f"of its weight: {name_some(genes.index[is_absent], 20)}. Check that both use the same "
             "gene names, or train again on the genes that they share."
         )
@@ -124,7 +125,8 @@ def _find_universe(signature: "Signature", names: pd.Index) -> Any:
         raise ValueError(
             f"The model takes counts per million of {count(len(signature.universe), 'gene')}, but "
             f"only {len(present):,} of them are here. Give the whole matrix of counts, or values "
-            "that are log2(counts per million + 1) already with `transform='none'` (--transform none)."
+            "that are log2(counts per million + 1) already with `transform='none'` (--transform "
+            "none)."
         )
     return present
 

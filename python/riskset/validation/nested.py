@@ -74,7 +74,7 @@ def validate(
     random_state: Any = None,
     n_jobs: int | None = None,
 ) -> Validation:
-    """Refit an estimator or Pipeline, tuning and all, in each fold, and score the held-out patients.
+    """Refit an estimator or Pipeline, tuning and all, in each fold, and score those held out.
 
     Parameters
     ----------

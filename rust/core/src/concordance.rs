@@ -89,3 +89,33 @@ impl Tally {
         self.ancestors(rank).map(|(node, is_right)| self.left[node] * is_right).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{cohort, config};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn equals_a_count_of_all_pairs(c in cohort(1)) {
+            let risk: Vec<f64> = c.x.iter().map(|x| x.round()).collect();
+            let mut expected = [0.0; 3];
+            for i in (0..risk.len()).filter(|&i| c.event[i]) {
+                for j in (0..risk.len()).filter(|&j| c.stratum[j] == c.stratum[i]) {
+                    if c.time[j] > c.time[i] || (c.time[j] == c.time[i] && !c.event[j]) {
+                        let order = risk[j].partial_cmp(&risk[i]).unwrap() as i8;
+                        expected[(order + 1) as usize] += c.weight[i] * c.weight[j];
+                    }
+                }
+            }
+            let Pairs { concordant, tied, discordant } = count_pairs(&c.outcome(), &risk).unwrap();
+            for (found, expected) in [concordant, tied, discordant].iter().zip(expected) {
+                prop_assert!((found - expected).abs() < 1e-9);
+            }
+        }
+    }
+}

@@ -154,6 +154,7 @@ pub fn add_columns_with<'a, S: Simd>(
 }
 
 /// Exponentials that flush to 0 below -708. Arguments must not exceed 709.
+#[allow(clippy::needless_lifetimes, reason = "the dispatch macro needs it named")]
 #[pulp::with_simd(exp_in_place = arch())]
 #[inline(always)]
 pub fn exp_in_place_with<'a, S: Simd>(simd: S, values: &'a mut [f64]) {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::sketch::{Power, Products, Sketch};
 use crate::error::{require, require_length};
-use crate::matrix::{Column, Extent};
+use crate::matrix::{Column, PANEL_WIDTH};
 use crate::{Matrix, Monitor, Outcome, Result};
 
 #[derive(Debug, Clone, Copy)]
@@ -74,12 +74,16 @@ impl<'a> Variables<'a> {
         let spreads = weights.par_iter().enumerate().map(|(k, weights)| {
             let total = weights.iter().sum::<f64>() as f32;
             let (sums, squares) = (sums.of(k), squares.of(k));
-            let spread = |((sum, square), extent): ((&f32, &f32), &Extent)| {
-                let mean = (sum.abs() + sums.error) / total;
-                let variance = (square - squares.error) / total - mean * mean;
-                if extent.is_constant() { f32::INFINITY } else { variance.max(0.0).sqrt() }
-            };
-            sums.values.iter().zip(&squares.values).zip(&sketch.extents).map(spread).collect()
+            let mut spreads = Vec::with_capacity(self.genes.len() + PANEL_WIDTH);
+            for (firsts, seconds) in sums.panels().zip(squares.panels()) {
+                spreads.extend(firsts.iter().zip(seconds).map(|(first, second)| {
+                    let mean = (first.abs() + sums.error) / total;
+                    ((second - squares.error) / total - mean * mean).max(0.0).sqrt()
+                }));
+            }
+            spreads.truncate(self.genes.len());
+            sketch.constant_genes.iter().for_each(|&gene| spreads[gene] = f32::INFINITY);
+            spreads
         });
         Ok(spreads.collect())
     }

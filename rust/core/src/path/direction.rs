@@ -73,7 +73,8 @@ impl<L: Loss> Direction<L> {
         monitor: &Monitor,
     ) -> Result<Vec<f64>> {
         let with_ridge = free.iter().filter(|variable| variable.ridge > 0.0).count();
-        if with_ridge > loss.weights().len().clamp(200, 1000) {
+        // About where the two cost the same.
+        if with_ridge > (loss.weights().len() * 3 / 2).clamp(200, 2000) {
             self.distrust();
             self.is_current = true;
             return conjugate_gradients(loss, point, free, tolerance, monitor);

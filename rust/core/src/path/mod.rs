@@ -85,13 +85,13 @@ fn start<'a, L: Loss>(
     let alphas = match settings.grid {
         Grid::Given(ref alphas) => alphas.clone(),
         Grid::Geometric { count, min_ratio } => {
-            let largest = walkers[0].largest_penalty(&bounds.of(0));
+            let largest = walkers[0].largest_penalty(bounds.of(0));
             let last = (count - 1).max(1) as f64;
             (0..count).map(|k| largest * min_ratio.powf(k as f64 / last)).collect()
         }
     };
     (walkers.par_iter_mut().enumerate())
-        .for_each(|(k, walker)| walker.review(&bounds.of(k), &alphas));
+        .for_each(|(k, walker)| walker.review(bounds.of(k), &alphas));
     Ok((walkers, alphas))
 }
 
@@ -106,7 +106,7 @@ fn step_together<L: Loss>(
     let gradients: Vec<_> = walkers.iter().map(|walker| walker.gradient()).collect();
     let bounds = variables.gradient_bounds(&gradients, monitor)?;
     (walkers.par_iter_mut().enumerate())
-        .for_each(|(k, walker)| walker.review(&bounds.of(k), alphas));
+        .for_each(|(k, walker)| walker.review(bounds.of(k), alphas));
     Ok(())
 }
 
@@ -125,6 +125,62 @@ impl Settings {
                 require((1..=10_000).contains(&count), "n_alphas must lie between 1 and 10,000.")?;
                 require(min_ratio > 0.0 && min_ratio < 1.0, "min_ratio must lie between 0 and 1.")
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::s;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{any_ties, cohort, config};
+    use crate::{Error, Matrix, cox};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn every_solution_is_optimal(
+            c in cohort(70),
+            ties in any_ties(),
+            l1_ratio in prop_oneof![Just(1.0), Just(0.0), 0.0..1.0],
+        ) {
+            let (outcome, monitor) = (c.outcome(), Monitor::default());
+            let genes = Matrix::F64(c.x.view());
+            let factors: Vec<f64> = (0..70).map(|gene| f64::from(1 + gene % 3)).collect();
+            let design = Design {
+                genes,
+                sketch: &Sketch::new(&genes, &monitor).unwrap(),
+                penalty_factors: &factors,
+                covariates: Matrix::F64(c.x.slice(s![.., ..0])),
+            };
+            let grid = Grid::Geometric { count: 8, min_ratio: 0.01 };
+            let settings = Settings { grid, l1_ratio, tolerance: 1e-6 };
+            let path = cox_path(&design, &outcome, ties, &settings, &monitor).unwrap();
+            prop_assert_eq!(path.solutions.len(), 8);
+
+            let total: f64 = c.weight.iter().sum();
+            for (alpha, solution) in path.alphas.iter().zip(&path.solutions) {
+                let mut coef = vec![0.0; 70];
+                solution.indices.iter().zip(&solution.coefs).for_each(|(&k, &b)| coef[k] = b);
+                let at = cox::derivatives(&genes, &outcome, ties, &coef, None, &monitor).unwrap();
+                for (gene, x) in c.x.columns().into_iter().enumerate().filter(|(_, x)| x.len() > 1) {
+                    let moment = |f: &dyn Fn(f64) -> f64| x.iter().zip(&c.weight).map(|(&x, w)| w * f(x)).sum::<f64>() / total;
+                    let mean = moment(&|x| x);
+                    let sd = moment(&|x| (x - mean).powi(2)).sqrt();
+                    let (b, strength) = (coef[gene] * sd, alpha * factors[gene]);
+                    let pull = at.gradient[gene] / sd / total - strength * (1.0 - l1_ratio) * b;
+                    let kink = strength * l1_ratio;
+                    let violation = if b == 0.0 { pull.abs() - kink } else { (pull - kink.copysign(b)).abs() };
+                    prop_assert!(violation <= 1e-6 * alpha, "{violation} at {alpha}");
+                }
+            }
+
+            monitor.cancel();
+            let interrupted = cox_path(&design, &outcome, ties, &settings, &monitor);
+            prop_assert_eq!(interrupted.unwrap_err(), Error::Interrupted);
         }
     }
 }

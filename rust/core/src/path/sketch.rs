@@ -16,8 +16,8 @@ const UNIT: f32 = i16::MAX as f32;
 /// Sums are flushed after this many rows, to bound their rounding error.
 const RUN: usize = 256;
 /// The error of a product over the vector's 1-norm: half a unit of rounding to 16 bits, and
-/// the worst case of single-precision sums.
-const ERROR: f32 = 0.51 / UNIT + (RUN + 8) as f32 * f32::EPSILON / 2.0;
+/// the worst case of single-precision sums, with room for the comparisons that follow.
+const ERROR: f32 = 0.51 / UNIT + (RUN + 16) as f32 * f32::EPSILON / 2.0;
 /// Panels in one parallel task.
 const TASK: usize = 16;
 
@@ -40,6 +40,7 @@ pub struct Sketch {
     /// Each panel's genes, scaled to [-1, 1] as in a `Column`, patient by patient.
     panels: Vec<Vec<Row>>,
     pub(super) extents: Vec<Extent>,
+    pub(super) constant_genes: Vec<usize>,
 }
 
 /// Approximate products of every gene with a few vectors.
@@ -48,24 +49,60 @@ pub(super) struct Products {
     totals: Vec<Totals>,
     /// For each vector, what turns its totals into products, and their largest error.
     scales: Vec<(f32, f32)>,
-    n_genes: usize,
 }
 
 /// The products of every gene with one vector, each within `error`.
-pub(super) struct Approximation {
-    pub values: Vec<f32>,
+#[derive(Clone, Copy)]
+pub(super) struct Approximation<'a> {
+    /// Ours is every `stride`th.
+    totals: &'a [Totals],
+    stride: usize,
+    scale: f32,
     pub error: f32,
 }
 
 impl Products {
-    pub fn of(&self, vector: usize) -> Approximation {
+    pub fn of(&self, vector: usize) -> Approximation<'_> {
         let (scale, error) = self.scales[vector];
-        let mut values = Vec::with_capacity(self.n_genes + PANEL_WIDTH);
-        for totals in self.totals.iter().skip(vector).step_by(self.scales.len()) {
-            values.extend(totals.iter().map(|total| total * scale));
-        }
-        values.truncate(self.n_genes);
-        Approximation { values, error }
+        let totals = self.totals.get(vector..).unwrap_or_default();
+        Approximation { totals, stride: self.scales.len(), scale, error }
+    }
+}
+
+impl Approximation<'_> {
+    /// The products, panel by panel; the last is padded with zeros.
+    pub fn panels(self) -> impl Iterator<Item = Totals> {
+        self.totals.iter().step_by(self.stride).map(move |totals| totals.map(|t| t * self.scale))
+    }
+
+    /// Each gene whose product may exceed `level` times its hurdle in size, and the most that
+    /// the product over the hurdle can be.
+    pub fn exceeding(self, level: f32, hurdles: &[f32]) -> Vec<(usize, f32)> {
+        let mut found = Vec::new();
+        arch().dispatch(
+            #[inline(always)]
+            || {
+                for (index, (values, hurdles)) in
+                    self.panels().zip(hurdles.chunks(PANEL_WIDTH)).enumerate()
+                {
+                    // An infinite hurdle gives NaN at level 0, which is refused as well.
+                    let exceeds =
+                        |(value, hurdle): (&f32, &f32)| value.abs() + self.error > level * hurdle;
+                    // Nearly all panels have none, and this form vectorises.
+                    if values.iter().zip(hurdles).fold(false, |any, gene| any | exceeds(gene)) {
+                        for (lane, gene) in values.iter().zip(hurdles).enumerate() {
+                            if exceeds(gene) {
+                                found.push((
+                                    index * PANEL_WIDTH + lane,
+                                    (gene.0.abs() + self.error) / gene.1,
+                                ));
+                            }
+                        }
+                    }
+                }
+            },
+        );
+        found
     }
 }
 
@@ -86,10 +123,11 @@ impl Sketch {
                 },
             )
             .collect::<Result<_>>()?;
-        match extents.iter().position(|extent| !extent.is_finite()) {
-            Some(gene) => Err(x.first_bad_cell(gene, 0..n_patients)),
-            None => Ok(Self { n_patients, n_genes, panels, extents }),
+        if let Some(gene) = extents.iter().position(|extent| !extent.is_finite()) {
+            return Err(x.first_bad_cell(gene, 0..n_patients));
         }
+        let constant_genes = (0..n_genes).filter(|&gene| extents[gene].is_constant()).collect();
+        Ok(Self { n_patients, n_genes, panels, extents, constant_genes })
     }
 
     pub(super) fn describes(&self, x: &Matrix) -> bool {
@@ -128,7 +166,7 @@ impl Sketch {
                 monitor.check()
             },
         )?;
-        Ok(Products { totals, scales, n_genes: self.n_genes })
+        Ok(Products { totals, scales })
     }
 }
 
@@ -253,7 +291,7 @@ mod tests {
                 (2, sketch.products(Power::Second, &vectors, &patients, &monitor).unwrap()),
             ] {
                 for (k, vector) in vectors.iter().enumerate() {
-                    let Approximation { values, error } = products.of(k);
+                    let (values, error) = (products.of(k).panels().flatten(), products.of(k).error);
                     assert!(error < 1e-4 * n as f32);
                     for (column, value) in columns.iter().zip(values) {
                         let terms = column.values.iter().zip(*vector);

@@ -11,7 +11,7 @@ use crate::{Monitor, Outcome, Result};
 /// The curve has turned once it is this many penalties past its best,
 const TURN_STEPS: usize = 6;
 /// and this far below it, in log likelihood a repeat.
-const TURN_DEPTH: f64 = 4.0;
+const TURN_DEPTH: f64 = 2.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rule {

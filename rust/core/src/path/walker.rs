@@ -65,17 +65,16 @@ impl<'a, L: Loss> Walker<'a, L> {
     }
 
     /// The smallest penalty that selects no gene. Ridge has none, and borrows that of a 0.001 mix.
-    pub fn largest_penalty(&mut self, products: &Approximation) -> f64 {
+    pub fn largest_penalty(&mut self, products: Approximation) -> f64 {
         let mut largest = 0.0;
-        for (gene, bound) in self.candidates(products, 0.0, usize::MAX) {
-            if f64::from(bound) <= largest {
+        loop {
+            let candidates = self.candidates(products, largest, 16 + self.solver.members.len());
+            if candidates.is_empty() {
                 break;
             }
-            let first = self.solver.members.len();
-            self.admit([gene]);
-            if let Some(member) = self.solver.members.get(first) {
-                largest = largest.max(member.gradient.abs() / member.penalty_factor);
-            }
+            self.admit(candidates.into_iter().map(|(gene, _)| gene));
+            let penalised = self.solver.members.iter().filter(|member| member.penalty_factor > 0.0);
+            largest = penalised.map(|m| m.gradient.abs() / m.penalty_factor).fold(0.0, f64::max);
         }
         // If no gene has a gradient, every penalty gives the same empty model.
         if largest > 1e-12 { largest / self.l1_ratio.max(1e-3) } else { 1.0 }
@@ -90,7 +89,7 @@ impl<'a, L: Loss> Walker<'a, L> {
 
     /// Given every gene's gradient, accepts the current coefficients if they are optimal for the
     /// next penalty, and takes in the genes that are wanted now or soon.
-    pub fn review(&mut self, products: &Approximation, alphas: &[f64]) {
+    pub fn review(&mut self, products: Approximation, alphas: &[f64]) {
         let position = self.solutions.len();
         let alpha = alphas[position];
         let penalty = Penalty::new(alpha, self.l1_ratio);
@@ -114,16 +113,8 @@ impl<'a, L: Loss> Walker<'a, L> {
     }
 
     /// At most `limit` outsiders whose gradient may exceed `level`, the likeliest first.
-    fn candidates(&self, products: &Approximation, level: f64, limit: usize) -> Vec<(usize, f32)> {
-        let level = level as f32 * (1.0 - 1e-6);
-        let mut found = Vec::new();
-        for (gene, (value, &hurdle)) in products.values.iter().zip(&self.hurdles).enumerate() {
-            let bound = value.abs() + products.error;
-            // An infinite hurdle gives NaN at level 0, which is refused as well.
-            if bound > level * hurdle {
-                found.push((gene, bound / hurdle * (1.0 + 1e-6)));
-            }
-        }
+    fn candidates(&self, products: Approximation, level: f64, limit: usize) -> Vec<(usize, f32)> {
+        let mut found = products.exceeding(level as f32, &self.hurdles);
         let by_bound = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
         if found.len() > limit {
             found.select_nth_unstable_by(limit, by_bound);

@@ -219,3 +219,37 @@ fn fit_carefully(
         _ => GeneFit::without_estimate(status),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Axis, concatenate, s};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::cox::fit;
+    use crate::testing::{any_ties, cohort, config};
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn kernels_agree_with_the_careful_solver(c in cohort(11), ties in any_ties(), k in 0..3usize) {
+            let (outcome, monitor) = (c.outcome(), Monitor::default());
+            let (covariates, genes) = (c.x.slice(s![.., ..k]), c.x.slice(s![.., k..]));
+            let scan = cox_scan(&Matrix::F64(genes), &Matrix::F64(covariates), &outcome, ties, &monitor).unwrap();
+            for (gene, found) in genes.axis_chunks_iter(Axis(1), 1).zip(scan) {
+                let x = concatenate![Axis(1), covariates, gene];
+                let model = fit(&Matrix::F64(x.view()), &outcome, ties, &monitor).unwrap();
+                if model.status[..k].iter().any(|&status| status != Status::Ok) {
+                    continue;
+                }
+                prop_assert_eq!(found.status, model.status[k]);
+                if found.status == Status::Ok {
+                    let se = model.covariance[(k, k)].sqrt();
+                    prop_assert!((found.coef - model.coef[k]).abs() < 1e-6 * se);
+                    prop_assert!((found.se / se - 1.0).abs() < 1e-6);
+                }
+            }
+        }
+    }
+}
