@@ -45,7 +45,7 @@ class _Problem(TypedDict):
     tol: float
 
 class _Folds(TypedDict):
-    training: list[NDArray[np.bool_]]
+    splits: list[tuple[NDArray[np.uint32], NDArray[np.uint32]]]
     one_se: bool
     stop_early: bool
 

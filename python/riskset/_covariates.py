@@ -113,6 +113,17 @@ class CovariateCoding:
         return np.hstack(columns, dtype=np.float64)
 
 
+def code_covariates(
+    covariates: Any, patients: GeneMatrix
+) -> tuple[CovariateCoding, NDArray[np.float64]]:
+    """Learn the coding of some training covariates, and apply it."""
+    if covariates is None:
+        return CovariateCoding({}), np.empty((len(patients.samples), 0))
+    table = covariate_table(covariates, patients)
+    coding = CovariateCoding.learn(table)
+    return coding, coding.encode(table)
+
+
 def _is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "biuf"
 

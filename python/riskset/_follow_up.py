@@ -43,8 +43,8 @@ class FollowUp:
         time, event = split_outcome(y, None if patients is None else patients.samples)
         if patients is None:
             patients = GeneMatrix.nameless(len(time))
-        weight = _numbers(sample_weight, patients, "sample_weight", lowest=0)
-        offset = _numbers(offset, patients, "offset", lowest=-np.inf)
+        weight = per_patient(sample_weight, patients, "sample_weight", lowest=0)
+        offset = per_patient(offset, patients, "offset")
         stratum, labels = (
             (None, None) if strata is None else code_labels(strata, patients, "strata")
         )
@@ -86,7 +86,8 @@ def code_labels(
     return codes.astype(np.uint32), pd.Index(list(distinct), tupleize_cols=False)
 
 
-def _numbers(values: Any, patients: GeneMatrix, what: str, lowest: float) -> Any:
+def per_patient(values: Any, patients: GeneMatrix, what: str, lowest: float = -np.inf) -> Any:
+    """One finite number a patient, in their order; None stays None."""
     if values is None:
         return None
     numbers = np.require(patients.align(values, what), np.float64, ["C", "A"])

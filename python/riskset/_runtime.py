@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -31,12 +32,18 @@ def count_threads(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs (--threads) must be a non-zero whole number, not {n_jobs!r}.")
     if _batch.get() is not None:
         return 1
-    cores = cpu_count()
+    cores = _count_cores(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0)
     if n_jobs is None:
         cap = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
         return min(cores, int(cap)) if cap.isdecimal() and int(cap) > 0 else cores
     # Threads beyond the cores gain nothing, and thousands would exhaust the process.
     return min(int(n_jobs), 4 * cores) if n_jobs > 0 else max(1, cores + 1 + int(n_jobs))
+
+
+@cache
+def _count_cores(affinity: int) -> int:
+    """Reading the container's quota is slow beside a small fit, so it is done once an affinity."""
+    return cpu_count()
 
 
 def progress_bar(label: str, unit: str, total: int | None = None, delay: float = 1.0) -> Any:

@@ -61,8 +61,8 @@ def split_outcome(
             f"X has {count(len(samples), 'row')} but y has {count(len(y), 'patient')}. "
             "X must be patients x genes."
         )
-    time = np.ascontiguousarray(y[fields[1]], dtype=np.float64)
-    event = np.ascontiguousarray(y[fields[0]])
+    time = y[fields[1]].astype(np.float64)
+    event = y[fields[0]].copy()
     check_follow_up(time, event, samples)
     return time, event
 

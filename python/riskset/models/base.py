@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from riskset._baseline import SurvivalCurve, estimate_baselines
-from riskset._covariates import CovariateCoding, covariate_table
-from riskset._follow_up import FollowUp, Ties, code_labels
+from riskset._covariates import CovariateCoding, code_covariates, covariate_table
+from riskset._follow_up import FollowUp, Ties, code_labels, per_patient
 from riskset._matrix import FittedGenes, GeneMatrix
 from riskset._messages import name_some
 from riskset.metrics import concordance_index
@@ -33,9 +33,7 @@ class TrainingData:
     def of(cls, X: Any, y: Outcome, covariates: Any, **follow_up: Any) -> Self:
         matrix = GeneMatrix.of(X)
         outcome = FollowUp.of(y, matrix, **follow_up)
-        table = covariate_table(covariates, matrix)
-        coding = CovariateCoding.learn(table)
-        return cls(matrix, outcome, coding, coding.encode(table))
+        return cls(matrix, outcome, *code_covariates(covariates, matrix))
 
 
 class LinearCoxModel(BaseEstimator):
@@ -93,7 +91,7 @@ class LinearCoxModel(BaseEstimator):
         if self._has_offset != (offset is not None):
             raise ValueError("Pass `offset` if, and only if, the model was fitted with one.")
         if offset is not None:
-            risk += np.asarray(matrix.align(offset, "offset"), dtype=np.float64)
+            risk += per_patient(offset, matrix, "offset")
         stratum = self._find_strata(strata, matrix)
         survival = np.empty((len(risk), len(times)))
         for code in np.unique(stratum):
@@ -136,6 +134,10 @@ class LinearCoxModel(BaseEstimator):
         return pd.concat(parts, ignore_index=True)
 
     @property
+    def covariate_coef_(self) -> pd.Series:
+        return pd.Series(self._covariate_coef, self.covariate_coding_.names)
+
+    @property
     def has_one_baseline_(self) -> bool:
         """Whether the risk alone gives a survival curve: no strata, and no offset."""
         return self.strata_ is None and not self._has_offset
@@ -152,7 +154,7 @@ class LinearCoxModel(BaseEstimator):
         self._genes = FittedGenes.of(matrix)
         self.coef_ = coef[: self.n_features_in_]
         self.covariate_coding_ = data.coding
-        self.covariate_coef_ = pd.Series(coef[self.n_features_in_ :], data.coding.names)
+        self._covariate_coef = coef[self.n_features_in_ :]
 
         risk = self._sum(matrix, np.flatnonzero(self.coef_), data.covariates)
         self.center_ = float(np.average(risk, weights=follow_up.weight))
@@ -171,6 +173,8 @@ class LinearCoxModel(BaseEstimator):
         return self._genes.names.to_numpy(dtype=object)
 
     def _code(self, covariates: Any, matrix: GeneMatrix) -> Floats:
+        if covariates is None and not self.covariate_coding_.levels:
+            return np.empty((len(matrix.samples), 0))
         table = covariate_table(covariates, matrix)
         if table.shape[1] and not self.covariate_coding_.levels:
             raise ValueError("The model was fitted without covariates, so it cannot use these.")
@@ -178,7 +182,7 @@ class LinearCoxModel(BaseEstimator):
 
     def _sum(self, matrix: GeneMatrix, columns: NDArray[np.intp], covariates: Floats) -> Floats:
         genes = matrix.weighted_sum(columns, self.coef_[self.coef_ != 0])
-        return genes + (covariates * self.covariate_coef_.to_numpy()).sum(axis=1)
+        return genes + (covariates * self._covariate_coef).sum(axis=1)
 
     def _find_strata(self, strata: Any, matrix: GeneMatrix) -> NDArray[np.intp]:
         if (strata is None) != (self.strata_ is None):

@@ -4,18 +4,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from riskset import _core
 from riskset._follow_up import Ties, code_labels
-from riskset._resampling import make_splits, resolve_seed
+from riskset._resampling import Rows, make_splits, resolve_seed
 from riskset._runtime import core_job
 from riskset.models.base import LinearCoxModel, TrainingData
 from riskset.models.path import MIN_RATIO, N_ALPHAS, pose_problem, spread_out
 from riskset.outcome import Outcome
 
-# The grid of `cox_path`, and as far again for the cohorts whose curve is still rising at its end.
-_N_ALPHAS = 2 * N_ALPHAS - 1
+# Every second penalty of `cox_path`, and as far again for a curve that is still rising at its end.
 _MIN_RATIO = MIN_RATIO**2
 
 
@@ -27,8 +26,8 @@ class CoxNet(LinearCoxModel):
     l1_ratio
         1 is the lasso; less mixes in a ridge penalty, which keeps correlated genes together.
     alphas
-        The penalties to choose from; a single one is used without tuning. By default the grid of
-        `cox_path`, continued to 1/400 of the largest.
+        The penalties to choose from; a single one is used without tuning. By default 100, from
+        the smallest that selects no gene down to 1/400 of that.
     penalty_factor
         Each gene's share of the penalty; 0 leaves it unpenalised, like the covariates.
     cv, n_repeats
@@ -98,7 +97,7 @@ class CoxNet(LinearCoxModel):
         problem = pose_problem(
             data,
             self.alphas,
-            _N_ALPHAS,
+            N_ALPHAS,
             _MIN_RATIO,
             self.l1_ratio,
             self.penalty_factor,
@@ -131,9 +130,12 @@ class CoxNet(LinearCoxModel):
         group = None if groups is None else code_labels(groups, data.matrix, "groups")[0]
         seed = resolve_seed(self.random_state)
         splits = make_splits(self.cv, self.n_repeats, data.follow_up, group, seed)
-        n_patients = len(data.matrix.samples)
+
+        def copies(rows: Rows) -> NDArray[np.uint32]:
+            return np.bincount(rows, minlength=len(data.matrix.samples)).astype(np.uint32)
+
         return {
-            "training": [np.bincount(train, minlength=n_patients) > 0 for train, _ in splits],
+            "splits": [(copies(train), copies(test)) for train, test in splits],
             "one_se": self.rule == "one_se",
             "stop_early": bool(self.stop_early),
         }

@@ -159,7 +159,7 @@ class CoxPH(LinearCoxModel):
         return np.sqrt(2 * max(loss, 0.0))
 
     def _all_coefs(self) -> Floats:
-        return np.append(self.coef_, self.covariate_coef_.to_numpy())
+        return np.append(self.coef_, self._covariate_coef)
 
     def _estimated(self) -> NDArray[np.intp]:
         return np.flatnonzero(~np.isin(self.status_, ["constant", "collinear"]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskset import _core
-from riskset._covariates import CovariateCoding, covariate_table
+from riskset._covariates import code_covariates
 from riskset._follow_up import FollowUp, Ties
 from riskset._inference import false_discovery_rate, two_sided_p, wald_columns
 from riskset._matrix import GeneMatrix
@@ -44,8 +44,7 @@ def cox_scan(
     """
     matrix = GeneMatrix.of(X)
     follow_up = FollowUp.of(y, matrix, sample_weight=sample_weight, strata=strata, offset=offset)
-    table = covariate_table(covariates, matrix)
-    coded = CovariateCoding.learn(table).encode(table)
+    _, coded = code_covariates(covariates, matrix)
     follow_up.require_events(coded.shape[1] + 2, "a Cox model for each gene")
     with core_job("Cox scan", "gene", n_jobs) as job:
         fits = _core.cox_scan(matrix.values, coded, follow_up.sorted, ties, job)

@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use riskset_core::cox::Ties;
-use riskset_core::path::{self, Design, Ending, Grid, Rule, Settings, Solution, Tuning};
+use riskset_core::path::{self, Design, Ending, Grid, Rule, Settings, Solution, Split, Tuning};
 
 use crate::convert::{MatrixArgument, Outcome, Vector, parse_ties};
 use crate::job::Job;
@@ -72,7 +72,7 @@ pub fn cox_path<'py>(
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Folds<'py> {
-    training: Vec<PyReadonlyArray1<'py, bool>>,
+    splits: Vec<(PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>)>,
     one_se: bool,
     stop_early: bool,
 }
@@ -96,10 +96,12 @@ pub fn tune_cox_path<'py>(
     job: Job,
 ) -> PyResult<Tuned<'py>> {
     let (design, settings) = problem.parts()?;
-    let training =
-        folds.training.iter().map(|mask| mask.as_slice()).collect::<Result<Vec<_>, _>>()?;
+    let mut splits = Vec::new();
+    for (training, held_out) in &folds.splits {
+        splits.push(Split { training: training.as_slice()?, held_out: held_out.as_slice()? });
+    }
     let rule = if folds.one_se { Rule::OneStandardError } else { Rule::Best };
-    let tuning = Tuning { training: &training, rule, stop_early: folds.stop_early };
+    let tuning = Tuning { splits: &splits, rule, stop_early: folds.stop_early };
     let tuned =
         job.run(|monitor| path::tune_cox(&design, &outcome.0, ties, &settings, tuning, monitor))?;
     Ok(Tuned {

@@ -145,7 +145,7 @@ impl Matrix<'_> {
                 }
             }
         });
-        match sums.iter().position(|sum| !sum.is_finite()) {
+        match sums.iter().position(|sum| sum.is_nan() || sum.abs() > 1e200) {
             None => Ok(sums),
             Some(patient) => {
                 let column = columns.iter().copied().find(|&column| self.is_bad(patient, column));

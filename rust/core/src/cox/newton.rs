@@ -24,6 +24,9 @@ pub enum Status {
 const MAX_ITERATIONS: usize = 100;
 /// A pivot this small, against the sums that cancel to give it, is rounding noise.
 const NOISE: f64 = 1e-11;
+/// Towards a finite maximum Newton's steps collapse. Towards infinity, or at the limit of rounding,
+/// each stays above this share of the last.
+const SLOW: f64 = 0.2;
 
 pub(crate) struct Fit {
     pub coef: Vec<f64>,
@@ -107,7 +110,8 @@ pub(crate) fn maximise(sets: &RiskSets, columns: &[&[f64]], monitor: &Monitor) -
         if iterations == 0 {
             score_at_start = decrement;
         }
-        if largest(&step) <= 1e-7 || decrement <= 1e-14 {
+        let is_stuck = decrement <= 1e-14 && largest(&step) >= SLOW * largest(&previous_step);
+        if largest(&step) <= 1e-7 || is_stuck {
             coef.iter_mut().zip(&step).for_each(|(coef, step)| *coef += step);
             break true;
         }
@@ -135,9 +139,8 @@ pub(crate) fn maximise(sets: &RiskSets, columns: &[&[f64]], monitor: &Monitor) -
         information,
     };
     for (position, &k) in fit.kept.iter().enumerate() {
-        // Towards a finite maximum Newton's steps collapse; towards infinity they do not.
         let is_running_away =
-            step[position].abs() > 1e-2_f64.max(0.2 * previous_step[position].abs());
+            step[position].abs() > 1e-2_f64.max(SLOW * previous_step[position].abs());
         fit.coef[k] = coef[position];
         fit.status[k] = match (converged, is_running_away) {
             (true, false) => Status::Ok,

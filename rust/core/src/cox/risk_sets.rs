@@ -66,10 +66,13 @@ pub(crate) trait RiskSums {
 
 impl RiskSets {
     pub fn new(outcome: &Outcome, ties: Ties) -> Self {
-        Self::with_weights(outcome, ties, outcome.weight.clone())
+        Self::resampled(outcome, ties, |_| 1.0)
     }
 
-    pub fn with_weights(outcome: &Outcome, ties: Ties, weight: Vec<f64>) -> Self {
+    /// With each patient's weight multiplied by `copies(patient)`.
+    pub fn resampled(outcome: &Outcome, ties: Ties, copies: impl Fn(usize) -> f64) -> Self {
+        let weight: Vec<f64> =
+            outcome.weight.iter().zip(&outcome.patient).map(|(w, &i)| w * copies(i)).collect();
         let event_weight: Vec<f64> =
             weight.iter().zip(&outcome.event).map(|(w, &event)| w * f64::from(event)).collect();
         let mut offset: Vec<f64> = (weight.iter().zip(&outcome.offset))

@@ -1,9 +1,11 @@
 //! A Cholesky factor that gains and loses variables in quadratic time.
 
+use std::array::from_fn;
+
 use faer::{MatRef, Side};
 use pulp::Simd;
 
-use super::vector::{add_scaled, dot, dot_with};
+use super::vector::{add_columns_with, dot, dot_block};
 use crate::simd::arch;
 
 /// The lower triangle `L` of `A = L Lᵀ`.
@@ -67,22 +69,50 @@ impl Cholesky {
     }
 }
 
+/// Substitution takes this many columns in each pass over the values.
+const BLOCK: usize = 4;
+
+/// The rows from `end` on of the block of columns that starts at `first`.
+#[inline(always)]
+fn below(columns: &[Vec<f64>], first: usize, end: usize) -> [&[f64]; BLOCK] {
+    from_fn(|k| &columns[first + k][end - first - k..])
+}
+
 #[pulp::with_simd(substitute_forward = arch())]
 #[inline(always)]
-fn substitute_forward_with<'a, S: Simd>(_simd: S, columns: &'a [Vec<f64>], values: &'a mut [f64]) {
-    for (k, column) in columns.iter().enumerate() {
-        let solved = values[k] * column[0].recip();
-        values[k] = solved;
-        add_scaled(&mut values[k + 1..], -solved, &column[1..]);
+fn substitute_forward_with<'a, S: Simd>(simd: S, columns: &'a [Vec<f64>], values: &'a mut [f64]) {
+    for first in (0..columns.len()).step_by(BLOCK) {
+        let end = columns.len().min(first + BLOCK);
+        for k in first..end {
+            values[k] *= columns[k][0].recip();
+            for row in k + 1..end {
+                values[row] -= values[k] * columns[k][row - k];
+            }
+        }
+        if end < columns.len() {
+            let rest = below(columns, first, end);
+            let terms: [_; BLOCK] = from_fn(|k| (-values[first + k], rest[k]));
+            add_columns_with(simd, &mut values[end..], &terms);
+        }
     }
 }
 
 #[pulp::with_simd(substitute_backward = arch())]
 #[inline(always)]
 fn substitute_backward_with<'a, S: Simd>(simd: S, columns: &'a [Vec<f64>], values: &'a mut [f64]) {
-    for (k, column) in columns.iter().enumerate().rev() {
-        let later = dot_with(simd, &column[1..], &values[k + 1..]);
-        values[k] = (values[k] - later) * column[0].recip();
+    for first in (0..columns.len()).step_by(BLOCK).rev() {
+        let end = columns.len().min(first + BLOCK);
+        let mut known = [[0.0]; BLOCK];
+        if end < columns.len() {
+            known = dot_block(simd, below(columns, first, end), [&values[end..]]);
+        }
+        for k in (first..end).rev() {
+            let mut value = values[k] - known[k - first][0];
+            for row in k + 1..end {
+                value -= values[row] * columns[k][row - k];
+            }
+            values[k] = value * columns[k][0].recip();
+        }
     }
 }
 

@@ -18,7 +18,7 @@ pub fn zeros(len: usize) -> Vector {
 
 /// The dot product of each of `left` with each of `right`; every load feeds several products.
 #[inline(always)]
-fn dot_block<S: Simd, const L: usize, const R: usize>(
+pub(super) fn dot_block<S: Simd, const L: usize, const R: usize>(
     simd: S,
     left: [&[f64]; L],
     right: [&[f64]; R],
@@ -124,15 +124,7 @@ pub fn symmetric_cross(
     Ok(matrix)
 }
 
-/// `target += scale * column`. The compiler vectorises it for the kernel that it is inlined in.
-#[inline(always)]
-pub fn add_scaled(target: &mut [f64], scale: f64, column: &[f64]) {
-    for (sum, value) in target.iter_mut().zip(column) {
-        *sum += scale * value;
-    }
-}
-
-/// `target += Σ scale * column`.
+/// `target += Σ scale * column`. The compiler vectorises this one by itself.
 #[pulp::with_simd(add_columns = arch())]
 #[inline(always)]
 pub fn add_columns_with<'a, S: Simd>(
@@ -149,7 +141,9 @@ pub fn add_columns_with<'a, S: Simd>(
         }
     }
     for &(scale, column) in rest {
-        add_scaled(target, scale, column);
+        for (sum, value) in target.iter_mut().zip(column) {
+            *sum += scale * value;
+        }
     }
 }
 

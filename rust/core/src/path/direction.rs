@@ -14,6 +14,11 @@ use crate::{Monitor, Result};
 /// Added to the diagonal, so that duplicated genes and saturated models still give a step.
 const DAMPING: f64 = 1e-10;
 
+/// Variables in the largest factor that a fit with a ridge term builds: 100 MB.
+const LARGEST_FACTOR: usize = 5000;
+/// Steps at one penalty after which conjugate gradients have failed.
+const PATIENCE: usize = 30;
+
 /// A variable that may move in this step.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Free<'a> {
@@ -37,6 +42,9 @@ pub(super) struct Direction<L: Loss> {
     /// Steps lost, by estimate, to the factor's age.
     steps_lost: f64,
     is_current: bool,
+    steps_at_penalty: usize,
+    /// Conjugate gradients ignore the signs, and zigzag when the ridge term is weak.
+    needs_factor: bool,
 }
 
 impl<L: Loss> Direction<L> {
@@ -47,6 +55,8 @@ impl<L: Loss> Direction<L> {
             factored: Vec::new(),
             steps_lost: 0.0,
             is_current: false,
+            steps_at_penalty: 0,
+            needs_factor: false,
         }
     }
 
@@ -59,8 +69,9 @@ impl<L: Loss> Direction<L> {
         self.steps_lost = f64::INFINITY;
     }
 
-    /// Takes the factor by which the last step shrank the worst slope.
-    pub fn note_progress(&mut self, shrinkage: f64) {
+    /// Takes the steps so far at this penalty, and the factor by which the last shrank the worst slope.
+    pub fn note_progress(&mut self, steps: usize, shrinkage: f64) {
+        self.steps_at_penalty = steps;
         self.steps_lost += (3.0 * shrinkage).min(1.0);
     }
 
@@ -72,9 +83,7 @@ impl<L: Loss> Direction<L> {
         tolerance: f64,
         monitor: &Monitor,
     ) -> Result<Vec<f64>> {
-        let with_ridge = free.iter().filter(|variable| variable.ridge > 0.0).count();
-        // About where the two cost the same.
-        if with_ridge > (loss.weights().len() * 3 / 2).clamp(200, 2000) {
+        if self.prefers_conjugate_gradients(loss, free) {
             self.distrust();
             self.is_current = true;
             return conjugate_gradients(loss, point, free, tolerance, monitor);
@@ -89,6 +98,17 @@ impl<L: Loss> Direction<L> {
         self.minimise_model(free, order, monitor)
     }
 
+    fn prefers_conjugate_gradients(&mut self, loss: &L, free: &[Free]) -> bool {
+        let with_ridge = free.iter().filter(|variable| variable.ridge > 0.0).count();
+        // About where the two cost the same, as long as the signs do not get in the way.
+        let break_even = (loss.weights().len() * 3 / 2).clamp(200, 2000);
+        if with_ridge <= break_even {
+            return false;
+        }
+        self.needs_factor |= self.steps_at_penalty > PATIENCE;
+        !self.needs_factor || with_ridge > LARGEST_FACTOR
+    }
+
     /// Returns the position in `free` of each variable in the factor, as does [`Self::edit`].
     fn rebuild(
         &mut self,
@@ -97,7 +117,8 @@ impl<L: Loss> Direction<L> {
         free: &[Free],
         monitor: &Monitor,
     ) -> Result<Vec<usize>> {
-        *self = Self { is_current: true, ..Self::new(point.clone()) };
+        (self.anchor, self.factor, self.steps_lost) = (point.clone(), Cholesky::default(), 0.0);
+        self.factored.clear();
         // Small coefficients are the likeliest to leave, and the last are the cheapest to remove.
         let mut order: Vec<usize> = (0..free.len()).collect();
         order.sort_by(|&a, &b| free[b].coef.abs().total_cmp(&free[a].coef.abs()));
@@ -175,20 +196,26 @@ impl<L: Loss> Direction<L> {
             monitor.check()?;
             let mut heading: Vec<f64> = order.iter().map(|&k| -remaining * free[k].slope).collect();
             self.factor.solve(&mut heading);
-            let (mut length, mut blocker) = (1.0, None);
-            for (slot, (&k, &heading)) in order.iter().zip(&heading).enumerate() {
-                if heading * free[k].sign < 0.0 {
-                    let reach = (-(free[k].coef + step[k]) / heading).max(0.0);
-                    if reach <= length {
-                        (length, blocker) = (reach, Some(slot));
-                    }
+            let reach = |k: usize, heading: f64| {
+                let is_towards_zero = heading * free[k].sign < 0.0;
+                if is_towards_zero {
+                    (-(free[k].coef + step[k]) / heading).max(0.0)
+                } else {
+                    f64::INFINITY
                 }
-            }
+            };
+            let reaches: Vec<f64> =
+                order.iter().zip(&heading).map(|(&k, &h)| reach(k, h)).collect();
+            let length = reaches.iter().copied().fold(1.0, f64::min);
             order.iter().zip(heading).for_each(|(&k, heading)| step[k] += length * heading);
-            let Some(slot) = blocker else { return Ok(step) };
-            let blocked = order.remove(slot);
-            step[blocked] = -free[blocked].coef;
-            self.remove(slot);
+            if length == 1.0 {
+                return Ok(step);
+            }
+            for slot in (0..order.len()).rev().filter(|&slot| reaches[slot] == length) {
+                let blocked = order.remove(slot);
+                step[blocked] = -free[blocked].coef;
+                self.remove(slot);
+            }
             remaining *= 1.0 - length;
         }
     }

@@ -18,7 +18,7 @@ pub use self::design::Design;
 use self::design::Variables;
 use self::loss::{CoxLoss, Loss};
 pub use self::sketch::Sketch;
-pub use self::tuning::{Ending, Rule, Tuned, Tuning, tune_cox};
+pub use self::tuning::{Ending, Rule, Split, Tuned, Tuning, tune_cox};
 pub use self::walker::Solution;
 use self::walker::Walker;
 use crate::cox::{RiskSets, Ties};
@@ -90,7 +90,7 @@ fn start<'a, L: Loss>(
             (0..count).map(|k| largest * min_ratio.powf(k as f64 / last)).collect()
         }
     };
-    (walkers.par_iter_mut().enumerate())
+    (walkers.par_iter_mut().with_max_len(1).enumerate())
         .for_each(|(k, walker)| walker.review(bounds.of(k), &alphas));
     Ok((walkers, alphas))
 }
@@ -102,10 +102,10 @@ fn step_together<L: Loss>(
     alphas: &[f64],
     monitor: &Monitor,
 ) -> Result<()> {
-    walkers.par_iter_mut().try_for_each(|walker| walker.solve(alphas, monitor))?;
+    walkers.par_iter_mut().with_max_len(1).try_for_each(|walker| walker.solve(alphas, monitor))?;
     let gradients: Vec<_> = walkers.iter().map(|walker| walker.gradient()).collect();
     let bounds = variables.gradient_bounds(&gradients, monitor)?;
-    (walkers.par_iter_mut().enumerate())
+    (walkers.par_iter_mut().with_max_len(1).enumerate())
         .for_each(|(k, walker)| walker.review(bounds.of(k), alphas));
     Ok(())
 }

@@ -111,7 +111,7 @@ impl Sketch {
         let (n_patients, n_genes) = (x.n_patients(), x.n_columns());
         let everyone: Vec<usize> = (0..n_patients).collect();
         let mut extents = vec![Extent::default(); n_genes];
-        let panels = (extents.par_chunks_mut(PANEL_WIDTH).enumerate())
+        let panels = (extents.par_chunks_mut(PANEL_WIDTH).with_max_len(2 * TASK).enumerate())
             .map_init(
                 || Panel::new(n_patients),
                 |panel, (index, kept)| {
@@ -158,14 +158,13 @@ impl Sketch {
             scales.push((norm as f32 / unit, norm as f32 * (error + flushes)));
         }
         let mut totals = vec![[0.0; PANEL_WIDTH]; self.panels.len() * count];
-        (totals.par_chunks_mut(TASK * count).zip(self.panels.par_chunks(TASK))).try_for_each(
-            |(totals, panels)| {
+        (totals.par_chunks_mut(TASK * count).zip(self.panels.par_chunks(TASK)).with_max_len(1))
+            .try_for_each(|(totals, panels)| {
                 for (totals, panel) in totals.chunks_mut(count).zip(panels) {
                     multiply_panel(power, panel, &factors, totals);
                 }
                 monitor.check()
-            },
-        )?;
+            })?;
         Ok(Products { totals, scales })
     }
 }

@@ -86,14 +86,14 @@ impl<'a, L: Loss> Solver<'a, L> {
     /// Returns whether every member's slope was brought within `tolerance`.
     pub fn solve(&mut self, penalty: Penalty, tolerance: f64, monitor: &Monitor) -> Result<bool> {
         let mut previous = f64::INFINITY;
-        for _ in 0..MAX_STEPS {
+        for steps in 0..MAX_STEPS {
             monitor.check()?;
             let slopes: Vec<f64> = self.members.iter().map(|m| penalty.slope(m)).collect();
             let violation = slopes.iter().fold(0.0, |worst, slope| slope.abs().max(worst));
             if violation <= tolerance {
                 return Ok(true);
             }
-            self.direction.note_progress(violation / previous);
+            self.direction.note_progress(steps, violation / previous);
             previous = violation;
 
             let (positions, free) = self.free_variables(penalty, &slopes, tolerance);

@@ -9,7 +9,7 @@ use crate::error::require;
 use crate::{Monitor, Outcome, Result};
 
 /// The curve has turned once it is this many penalties past its best,
-const TURN_STEPS: usize = 6;
+const TURN_STEPS: usize = 4;
 /// and this far below it, in log likelihood a repeat.
 const TURN_DEPTH: f64 = 2.0;
 
@@ -20,10 +20,16 @@ pub enum Rule {
     OneStandardError,
 }
 
+/// How often each patient is in either part.
+#[derive(Debug, Clone, Copy)]
+pub struct Split<'a> {
+    pub training: &'a [u32],
+    pub held_out: &'a [u32],
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Tuning<'a> {
-    /// For each split, which patients train. The others are held out.
-    pub training: &'a [&'a [bool]],
+    pub splits: &'a [Split<'a>],
     pub rule: Rule,
     pub stop_early: bool,
 }
@@ -58,32 +64,34 @@ pub fn tune_cox(
 ) -> Result<Tuned> {
     let variables = Variables::new(design, outcome)?;
     let whole = RiskSets::new(outcome, ties);
-    let mut losses = vec![CoxLoss::new(whole.clone())];
-    let mut held_out_events = Vec::new();
-    for training in tuning.training {
-        outcome.require_patients("A fold", training.len())?;
-        let weights = (outcome.patient.iter().zip(&outcome.weight))
-            .map(|(&patient, weight)| weight * f64::from(training[patient]));
-        let sets = RiskSets::with_weights(outcome, ties, weights.collect());
-        require(sets.total_events() > 0.0, "A training fold has no events. Use fewer folds.")?;
-        held_out_events.push(whole.total_events() - sets.total_events());
-        losses.push(CoxLoss::new(sets));
+    let (mut losses, mut judges, mut held_out_events) = (Vec::new(), Vec::new(), Vec::new());
+    for Split { training, held_out } in tuning.splits {
+        outcome.require_patients("A training fold", training.len())?;
+        outcome.require_patients("A held-out fold", held_out.len())?;
+        let fitted = RiskSets::resampled(outcome, ties, |i| f64::from(training[i]));
+        let both =
+            RiskSets::resampled(outcome, ties, |i| f64::from(training[i]) + f64::from(held_out[i]));
+        require(fitted.total_events() > 0.0, "A training fold has no events. Use fewer folds.")?;
+        held_out_events.push(both.total_events() - fitted.total_events());
+        losses.push(CoxLoss::new(fitted));
+        judges.push(CoxLoss::new(both));
     }
     let repeats = held_out_events.iter().sum::<f64>() / whole.total_events();
     require(repeats > 0.0, "No fold holds out an event.")?;
     // Scaling all weights must not change when the curve counts as turned.
     let n_events = outcome.event.iter().filter(|&&event| event).count() as f64;
-    let mut curve = Curve::new(held_out_events, repeats, TURN_DEPTH / n_events);
-    let judge = CoxLoss::new(whole);
-    tune(&variables, losses, &judge, &mut curve, settings, tuning, monitor)
+    let curve = Curve::new(held_out_events, repeats, TURN_DEPTH / (n_events * repeats.min(1.0)));
+    losses.insert(0, CoxLoss::new(whole));
+    tune(&variables, losses, &judges, curve, settings, tuning, monitor)
 }
 
-/// The first loss is that of all patients, as is `judge`; the others are the folds'.
+/// The first loss is that of all patients. The others are the folds', and each has a judge that
+/// also counts the patients held out.
 fn tune<L: Loss>(
     variables: &Variables,
     losses: Vec<L>,
-    judge: &L,
-    curve: &mut Curve,
+    judges: &[L],
+    mut curve: Curve,
     settings: &Settings,
     tuning: Tuning,
     monitor: &Monitor,
@@ -93,7 +101,7 @@ fn tune<L: Loss>(
     monitor.expect(alphas.len());
     let ending = loop {
         // Verweij and van Houwelingen: what the held-out patients add to the likelihood.
-        for (fold, scores) in folds.iter().zip(&mut curve.scores) {
+        for ((fold, judge), scores) in folds.iter().zip(judges).zip(&mut curve.scores) {
             if scores.len() < fold.solutions.len() {
                 scores.push(
                     judge.evaluate(&fold.solver.predictor).value() - fold.solver.point.value(),
@@ -109,8 +117,10 @@ fn tune<L: Loss>(
         } else if folds.iter().any(|fold| fold.has_stalled && fold.solutions.len() == reached) {
             break Ending::NotConverged;
         }
-        // The whole cohort follows only as far as the best penalty so far.
-        let follower = whole.can_walk_to(curve.best() + 1).then_some(&mut *whole);
+        // The whole cohort goes no further than the best penalty so far. It trails, so that its
+        // dearest steps share rounds with the folds' dearest.
+        let goal = (curve.best() + 1).min((reached + 1).saturating_sub(TURN_STEPS));
+        let follower = whole.can_walk_to(goal).then_some(&mut *whole);
         let moving = folds.iter_mut().filter(|fold| fold.can_walk_to(alphas.len()));
         step_together(variables, moving.chain(follower).collect(), &alphas, monitor)?;
     };
@@ -124,7 +134,7 @@ fn tune<L: Loss>(
     require(!solutions.is_empty(), "Not even the largest penalty converged. Use larger alphas.")?;
     alphas.truncate(curve.mean.len());
     let ending = if solutions.len() < wanted { Ending::NotConverged } else { ending };
-    Ok(Tuned { alphas, mean: curve.mean.clone(), se: curve.se.clone(), solutions, ending })
+    Ok(Tuned { alphas, mean: curve.mean, se: curve.se, solutions, ending })
 }
 
 /// The cross-validation curve, as far as every fold has got.

@@ -7,6 +7,9 @@ use super::sketch::Approximation;
 use super::solver::{Member, Penalty, Solver};
 use crate::{Monitor, Result};
 
+/// How fast an outsider's gradient is expected to rise, at most, as the penalty falls.
+const GRADIENT_RISE: f64 = 0.3;
+
 /// The non-zero coefficients on the input scale, by increasing index.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Solution {
@@ -93,9 +96,9 @@ impl<'a, L: Loss> Walker<'a, L> {
         let position = self.solutions.len();
         let alpha = alphas[position];
         let penalty = Penalty::new(alpha, self.l1_ratio);
-        // The strong rule: a gradient seldom rises faster than the penalty falls.
+        // As in the strong rule, but bolder: a miss costs only another round.
         let next = alphas.get(position + 1).copied().unwrap_or(alpha);
-        let watched = (2.0 * next - alpha).max(0.0) * self.l1_ratio;
+        let watched = (next - GRADIENT_RISE * (alpha - next)).max(0.0) * self.l1_ratio;
 
         let room =
             if self.l1_ratio == 0.0 { usize::MAX - 1 } else { 64 + self.solver.members.len() };

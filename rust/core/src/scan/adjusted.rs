@@ -11,7 +11,7 @@ use crate::{Monitor, Result};
 
 const MAX_STEPS: usize = 15;
 const LONGEST_STEP: f64 = 8.0;
-/// The squared length of a last step, in standard errors.
+/// The squared length of a last step, in standard errors and in the gene's coefficient.
 const LAST_DECREMENT: f64 = 1e-14;
 
 const fn packed(row: usize, column: usize) -> usize {
@@ -55,7 +55,7 @@ pub(super) fn fit<S: Simd>(
             longest = longest.max(step).max(-step);
         }
         let length = zero.filled(LONGEST_STEP) / longest;
-        let error = decrement * (1.0 / LAST_DECREMENT);
+        let error = decrement.max(step[last] * step[last]) * (1.0 / LAST_DECREMENT);
         if !fits.advance(step[last] * length, gene_information, error, null.least_information) {
             break;
         }

@@ -82,13 +82,11 @@ impl<S: Simd> LaneFits<S> {
         let is_open = self.error.exceeds(self.error.filled(1.0));
         self.coef = Lanes::select(is_open, self.coef + step, self.coef);
         self.information = Lanes::select(is_open, information, self.information);
+        // With NaN a lane is neither open nor converged.
+        let error =
+            Lanes::select(information.exceeds(error.filled(least)), error, error.filled(f64::NAN));
         self.error = Lanes::select(is_open, error, self.error);
-        let mut any_open = false;
-        for (&error, &information) in self.error.as_slice().iter().zip(self.information.as_slice())
-        {
-            any_open |= (error > 1.0) & (information > least);
-        }
-        any_open
+        self.error.as_slice().iter().any(|&error| error > 1.0)
     }
 }
 
@@ -107,7 +105,7 @@ pub fn cox_scan(
 
     monitor.expect(x.n_columns());
     let mut fits = vec![GeneFit::without_estimate(Status::NotConverged); x.n_columns()];
-    fits.par_chunks_mut(PANEL_WIDTH).enumerate().try_for_each_init(
+    fits.par_chunks_mut(PANEL_WIDTH).with_max_len(16).enumerate().try_for_each_init(
         || Panel::new(x.n_patients()),
         |panel, (index, fits)| {
             let first = index * PANEL_WIDTH;
@@ -133,14 +131,17 @@ impl<'a> NullModel<'a> {
             .filter(|&k| fit.status[k] != Status::Collinear)
             .map(|k| (&covariates[k].values[..], fit.coef[k]))
             .unzip();
-        let top = sets.offset.iter().copied().fold(f64::MIN, f64::max);
+        let mut base_risk = sets.weight.clone();
+        for times in &sets.strata {
+            let rows = sets.times[times.start].start..sets.times[times.end - 1].end;
+            let top = sets.offset[rows.clone()].iter().copied().fold(f64::MIN, f64::max);
+            rows.for_each(|row| base_risk[row] *= (sets.offset[row] - top).exp());
+        }
         Ok(Self {
             sets,
             covariates,
             coef,
-            base_risk: (sets.weight.iter().zip(&sets.offset))
-                .map(|(weight, offset)| weight * (offset - top).exp())
-                .collect(),
+            base_risk,
             least_information: 1e-8 * sets.total_events(),
             log_likelihood: fit.log_likelihood,
         })
@@ -190,7 +191,7 @@ fn fit_panel_with<'a, S: Simd>(
             let z_score = score_at_zero / information_at_zero.sqrt();
             *fit = match extent.fault() {
                 Some(fault) => GeneFit::without_estimate(fault),
-                None if error <= 1.0 && information > null.least_information => {
+                None if error <= 1.0 => {
                     GeneFit::estimated(coef, information.recip(), z_score, extent)
                 }
                 None => GeneFit { z_score, ..GeneFit::without_estimate(Status::NotConverged) },
