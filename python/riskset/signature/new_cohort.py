@@ -52,7 +52,14 @@ def read_genes(
         source = _numbers(X.iloc[:, library], names[library])
     values = apply_transform(source, transform)[signature.genes.index]
     if is_assumed and check and not is_other_scale:
-        _refuse_second_log(signature.genes, given, values)
+        # Counts per million would pull logged values close to the training means.
+        looks_logged = transform == "log2_cpm" and detect_transform(source) == "none"
+        if looks_logged or _fits_better_untransformed(signature.genes, given, values):
+            raise ValueError(
+                "The model takes unlogged values, but these look logged already. If they are, use "
+                "`transform='none'` (--transform none); for another platform, `rescale='cohort'` "
+                "(--rescale cohort)."
+            )
     return values
 
 
@@ -95,14 +102,11 @@ def _shift(genes: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
     return ((values.mean() - genes["mean"]) / genes["sd"]).dropna()
 
 
-def _refuse_second_log(genes: pd.DataFrame, given: pd.DataFrame, logged: pd.DataFrame) -> None:
+def _fits_better_untransformed(
+    genes: pd.DataFrame, given: pd.DataFrame, logged: pd.DataFrame
+) -> bool:
     before, after = ((_shift(genes, values) ** 2).sum() for values in (given, logged))
-    if after > 4 * before and len(given) * (after - before) > 25:
-        raise ValueError(
-            "The model takes unlogged values, but these look logged already. If they are, use "
-            "`transform='none'` (--transform none); for another platform, `rescale='cohort'` "
-            "(--rescale cohort)."
-        )
+    return bool(after > 4 * before and len(given) * (after - before) > 25)
 
 
 def _require_genes(genes: pd.DataFrame, is_absent: Any) -> None:
