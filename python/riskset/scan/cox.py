@@ -62,4 +62,4 @@ def cox_scan(
     columns["q"] = false_discovery_rate(columns["p"])
     columns["p_score"] = two_sided_p(fits["z_score"])
     columns["status"] = fits["status"]
-    return pd.DataFrame(columns, index=matrix.genes.rename("gene"))
+    return pd.DataFrame(columns, index=matrix.genes.rename("gene"), copy=False)

@@ -30,6 +30,10 @@ impl Monitor {
         self.total.fetch_add(units, Relaxed);
     }
 
+    pub(crate) fn reach(&self, units: usize) {
+        self.done.fetch_max(units, Relaxed);
+    }
+
     pub(crate) fn advance(&self, units: usize) {
         self.done.fetch_add(units, Relaxed);
     }

@@ -14,7 +14,7 @@ use crate::{Monitor, Result};
 /// Added to the diagonal, so that duplicated genes and saturated models still give a step.
 const DAMPING: f64 = 1e-10;
 
-/// Variables in the largest factor that a fit with a ridge term builds: 100 MB.
+/// Variables in the largest factor that a fit with a ridge term builds.
 const LARGEST_FACTOR: usize = 5000;
 /// Steps at one penalty after which conjugate gradients have failed.
 const PATIENCE: usize = 30;
@@ -117,7 +117,8 @@ impl<L: Loss> Direction<L> {
         free: &[Free],
         monitor: &Monitor,
     ) -> Result<Vec<usize>> {
-        (self.anchor, self.factor, self.steps_lost) = (point.clone(), Cholesky::default(), 0.0);
+        (self.anchor, self.steps_lost) = (point.clone(), 0.0);
+        self.factor.clear();
         self.factored.clear();
         // Small coefficients are the likeliest to leave, and the last are the cheapest to remove.
         let mut order: Vec<usize> = (0..free.len()).collect();
@@ -168,10 +169,7 @@ impl<L: Loss> Direction<L> {
             column[j] += free[k].ridge + DAMPING;
             self.factored.push(free[k].index);
         }
-        if first == 0
-            && let Some(factor) = Cholesky::new(hessian.as_ref())
-        {
-            self.factor = factor;
+        if first == 0 && self.factor.reset_to(hessian.as_ref()) {
             return Ok(());
         }
         for j in first..order.len() {

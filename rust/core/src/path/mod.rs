@@ -2,25 +2,26 @@
 //!
 //! Each penalty is solved on a small working set ([`solver`]), then checked against every gene
 //! through a 16-bit copy of the matrix ([`sketch`]). A [`walker`] does this for one set of case
-//! weights; walkers go in step, so that one pass over the sketch serves all folds ([`tuning`]).
+//! weights. A [`party`] of them goes in step, so that one pass over the sketch serves all folds.
 
+mod curve;
 mod design;
 mod direction;
 mod loss;
+mod party;
 mod sketch;
 mod solver;
 mod tuning;
 mod walker;
 
-use rayon::prelude::*;
-
+pub use self::curve::Rule;
 pub use self::design::Design;
 use self::design::Variables;
-use self::loss::{CoxLoss, Loss};
+use self::loss::CoxLoss;
+use self::party::Party;
 pub use self::sketch::Sketch;
-pub use self::tuning::{Ending, Rule, Split, Tuned, Tuning, tune_cox};
+pub use self::tuning::{Ending, Split, Tuned, Tuning, tune_cox};
 pub use self::walker::Solution;
-use self::walker::Walker;
 use crate::cox::{RiskSets, Ties};
 use crate::error::require;
 use crate::{Monitor, Outcome, Result};
@@ -57,57 +58,13 @@ pub fn cox_path(
 ) -> Result<Path> {
     let variables = Variables::new(design, outcome)?;
     let loss = CoxLoss::new(RiskSets::new(outcome, ties));
-    let (mut walkers, alphas) = start(&variables, vec![loss], settings, monitor)?;
-    monitor.expect(alphas.len());
-    while walkers[0].can_walk_to(alphas.len()) {
-        let before = walkers[0].solutions.len();
-        step_together(&variables, vec![&mut walkers[0]], &alphas, monitor)?;
-        monitor.advance(walkers[0].solutions.len() - before);
+    let mut party = Party::new(&variables, vec![(loss, None)], settings, monitor)?;
+    let goal = party.alphas.len();
+    monitor.expect(goal);
+    while party.step(&[goal], monitor)? {
+        monitor.reach(party.walkers[0].solutions.len());
     }
-    Ok(Path { alphas, solutions: walkers.swap_remove(0).solutions })
-}
-
-/// A walker at the null model for each loss, and the penalties for the first of them.
-fn start<'a, L: Loss>(
-    variables: &'a Variables<'a>,
-    losses: Vec<L>,
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Result<(Vec<Walker<'a, L>>, Vec<f64>)> {
-    settings.check()?;
-    let weights: Vec<&[f64]> = losses.iter().map(Loss::weights).collect();
-    let spreads = variables.least_spreads(&weights, monitor)?;
-    let mut walkers: Vec<_> = (losses.into_par_iter().zip(spreads))
-        .map(|(loss, spreads)| Walker::new(variables, loss, spreads, settings, monitor))
-        .collect::<Result<_>>()?;
-    let gradients: Vec<_> = walkers.iter().map(Walker::gradient).collect();
-    let bounds = variables.gradient_bounds(&gradients, monitor)?;
-    let alphas = match settings.grid {
-        Grid::Given(ref alphas) => alphas.clone(),
-        Grid::Geometric { count, min_ratio } => {
-            let largest = walkers[0].largest_penalty(bounds.of(0));
-            let last = (count - 1).max(1) as f64;
-            (0..count).map(|k| largest * min_ratio.powf(k as f64 / last)).collect()
-        }
-    };
-    (walkers.par_iter_mut().with_max_len(1).enumerate())
-        .for_each(|(k, walker)| walker.review(bounds.of(k), &alphas));
-    Ok((walkers, alphas))
-}
-
-/// Each walker solves its next penalty; then one pass over the genes checks them all.
-fn step_together<L: Loss>(
-    variables: &Variables,
-    mut walkers: Vec<&mut Walker<L>>,
-    alphas: &[f64],
-    monitor: &Monitor,
-) -> Result<()> {
-    walkers.par_iter_mut().with_max_len(1).try_for_each(|walker| walker.solve(alphas, monitor))?;
-    let gradients: Vec<_> = walkers.iter().map(|walker| walker.gradient()).collect();
-    let bounds = variables.gradient_bounds(&gradients, monitor)?;
-    (walkers.par_iter_mut().with_max_len(1).enumerate())
-        .for_each(|(k, walker)| walker.review(bounds.of(k), alphas));
-    Ok(())
+    Ok(Path { solutions: party.walkers.swap_remove(0).solutions, alphas: party.alphas })
 }
 
 impl Settings {

@@ -116,9 +116,15 @@ impl<'a, L: Loss> Solver<'a, L> {
         tolerance: f64,
     ) -> (Vec<usize>, Vec<Free<'a>>) {
         let is_smooth = |member: &Member| penalty.lasso * member.penalty_factor == 0.0;
-        let (mut positions, mut entering): (Vec<usize>, Vec<usize>) = (0..self.members.len())
-            .partition(|&k| self.members[k].coef != 0.0 || is_smooth(&self.members[k]));
-        entering.retain(|&k| slopes[k].abs() > 0.5 * tolerance);
+        let (mut positions, mut entering) =
+            (Vec::with_capacity(slopes.len()), Vec::with_capacity(slopes.len()));
+        for (k, member) in self.members.iter().enumerate() {
+            if member.coef != 0.0 || is_smooth(member) {
+                positions.push(k);
+            } else if slopes[k].abs() > 0.5 * tolerance {
+                entering.push(k);
+            }
+        }
         entering.sort_by(|&a, &b| slopes[b].abs().total_cmp(&slopes[a].abs()));
         // After a long jump in the penalty thousands may violate, though few will stay.
         entering.truncate(16 + positions.len() / 2);

@@ -19,7 +19,9 @@ pub struct Solution {
 
 pub(super) struct Walker<'a, L: Loss> {
     variables: &'a Variables<'a>,
-    pub solver: Solver<'a, L>,
+    solver: Solver<'a, L>,
+    /// The loss with the held-out patients added, if this is a fold.
+    judge: Option<L>,
     l1_ratio: f64,
     tolerance: f64,
     /// A gene belongs in the model if its column's product with the gradient, over this, exceeds
@@ -27,6 +29,9 @@ pub(super) struct Walker<'a, L: Loss> {
     hurdles: Vec<f32>,
     /// One for each penalty accepted so far.
     pub solutions: Vec<Solution>,
+    /// What the held-out patients add to the likelihood, for each solution and for a fit that is
+    /// still under review.
+    pub scores: Vec<f64>,
     pub has_stalled: bool,
 }
 
@@ -35,6 +40,7 @@ impl<'a, L: Loss> Walker<'a, L> {
     pub fn new(
         variables: &'a Variables<'a>,
         loss: L,
+        judge: Option<L>,
         least_spreads: Vec<f32>,
         settings: &Settings,
         monitor: &Monitor,
@@ -47,20 +53,19 @@ impl<'a, L: Loss> Walker<'a, L> {
         let mut walker = Self {
             variables,
             solver,
+            judge,
             l1_ratio: settings.l1_ratio,
             // The margin covers rounding between our check and anyone else's.
             tolerance: 0.98 * settings.tolerance,
             hurdles,
             solutions: Vec::new(),
+            scores: Vec::new(),
             has_stalled: false,
         };
         walker.admit((0..variables.count()).filter(|&k| variables.penalty_factor(k) == 0.0));
         walker.solver.solve(Penalty::new(0.0, 0.0), 1e-9, monitor)?;
+        walker.score();
         Ok(walker)
-    }
-
-    pub fn can_walk_to(&self, count: usize) -> bool {
-        !self.has_stalled && self.solutions.len() < count
     }
 
     pub fn gradient(&self) -> &[f64] {
@@ -83,11 +88,23 @@ impl<'a, L: Loss> Walker<'a, L> {
         if largest > 1e-12 { largest / self.l1_ratio.max(1e-3) } else { 1.0 }
     }
 
-    pub fn solve(&mut self, alphas: &[f64], monitor: &Monitor) -> Result<()> {
-        let alpha = alphas[self.solutions.len()];
+    /// Fits the next of `alphas` on the working set, and returns whether there is a fit to review.
+    pub fn solve(&mut self, alphas: &[f64], monitor: &Monitor) -> Result<bool> {
+        let Some(&alpha) = alphas.get(self.solutions.len()).filter(|_| !self.has_stalled) else {
+            return Ok(false);
+        };
         let penalty = Penalty::new(alpha, self.l1_ratio);
         self.has_stalled = !self.solver.solve(penalty, self.tolerance * alpha, monitor)?;
-        Ok(())
+        self.score();
+        Ok(!self.has_stalled)
+    }
+
+    fn score(&mut self) {
+        self.scores.truncate(self.solutions.len());
+        if let Some(judge) = self.judge.as_ref().filter(|_| !self.has_stalled) {
+            let with_held_out = judge.evaluate(&self.solver.predictor).value();
+            self.scores.push(with_held_out - self.solver.point.value());
+        }
     }
 
     /// Given every gene's gradient, accepts the current coefficients if they are optimal for the
