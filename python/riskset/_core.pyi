@@ -65,6 +65,24 @@ class _CoxScan(TypedDict):
     z_score: _Floats
     status: NDArray[np.object_]
 
+class _ScanReplicates(TypedDict):
+    x: _Matrix
+    covariates: _Matrix
+    outcome: Outcome
+    ties: str
+    tested: NDArray[np.bool_]
+    seed: int
+    start: int
+    stop: int
+
+class _CutpointScan(TypedDict):
+    cutpoint: _Floats
+    n_low: _Floats
+    chi2: _Floats
+    p: _Floats
+    log_hazard_ratio: _Floats
+    status: NDArray[np.object_]
+
 class _Tuned(TypedDict):
     alphas: _Floats
     mean: _Floats
@@ -73,7 +91,8 @@ class _Tuned(TypedDict):
     ending: str
 
 def instruction_set() -> str: ...
-def shuffled(len: int, seed: int, stream: int) -> NDArray[np.uintp]: ...
+def shuffled(len: int, seed: int, for_folds: bool, replicate: int) -> NDArray[np.uintp]: ...
+def bootstrap_copies(outcome: Outcome, seed: int, replicate: int) -> NDArray[np.uint32]: ...
 def weighted_sum(x: _Matrix, columns: Sequence[int], coefs: Sequence[float]) -> _Floats: ...
 def profile_genes(x: _Matrix, job: _Job) -> list[_Floats]: ...
 def cox_derivatives(
@@ -86,6 +105,28 @@ def baseline_hazard(
 def cox_scan(
     x: _Matrix, covariates: _Matrix, outcome: Outcome, ties: str, job: _Job
 ) -> _CoxScan: ...
+def cox_bootstrap(replicates: _ScanReplicates, job: _Job) -> list[_Floats]: ...
+def cox_maxima(replicates: _ScanReplicates, job: _Job) -> _Floats: ...
+def best_cut(
+    values: _Floats, outcome: Outcome, min_fraction: float
+) -> tuple[float, float] | None: ...
+def bootstrap_cuts(
+    values: _Floats, outcome: Outcome, min_fraction: float, seed: int, count: int, job: _Job
+) -> _Floats: ...
+def cutpoint_scan(
+    x: _Matrix, outcome: Outcome, min_fraction: float, ties: str, job: _Job
+) -> _CutpointScan: ...
+def cutpoint_bootstrap(
+    x: _Matrix, outcome: Outcome, min_fraction: float, seed: int, count: int, job: _Job
+) -> dict[str, NDArray[Any]]: ...
+def cutpoint_maxima(
+    x: _Matrix,
+    outcome: Outcome,
+    min_fraction: float,
+    seed: int,
+    replicates: tuple[int, int],
+    job: _Job,
+) -> _Floats: ...
 def cox_path(
     problem: _Problem, outcome: Outcome, ties: str, job: _Job
 ) -> tuple[_Floats, _Solutions]: ...

@@ -2,7 +2,6 @@
 
 import numbers
 import secrets
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,6 @@ from riskset._messages import require_count
 Rows = NDArray[np.intp]
 Split = tuple[Rows, Rows]
 """Training rows and held-out rows."""
-
-
-class _Purpose(IntEnum):
-    FOLDS = 1
-    PERMUTATIONS = 2
 
 
 def resolve_seed(random_state: Any) -> int:
@@ -73,16 +67,12 @@ def permute_within(
     _, part, sizes = np.unique(
         cells.astype(np.int64) * len(cells) + unit, return_inverse=True, return_counts=True
     )
-    draw = _draw(len(sizes), seed, _Purpose.PERMUTATIONS, replicate)
+    draw = _core.shuffled(len(sizes), seed, for_folds=False, replicate=replicate)
     permutation = np.empty(len(cells), dtype=np.intp)
     permutation[np.lexsort((part, sizes[part], cells))] = np.lexsort(
         (draw[part], sizes[part], cells)
     )
     return permutation
-
-
-def _draw(size: int, seed: int, purpose: _Purpose, replicate: int) -> Rows:
-    return _core.shuffled(size, seed, purpose << 48 | replicate).astype(np.intp)
 
 
 def _deal(
@@ -99,7 +89,8 @@ def _deal(
     stratum = np.zeros(len(has_event), np.uint32)
     if follow_up.stratum is not None:
         np.maximum.at(stratum, unit, follow_up.stratum)
-    order = np.lexsort((_draw(len(has_event), seed, _Purpose.FOLDS, repeat), stratum, ~has_event))
+    draw = _core.shuffled(len(has_event), seed, for_folds=True, replicate=repeat)
+    order = np.lexsort((draw, stratum, ~has_event))
     fold = np.empty(len(order), dtype=np.intp)
     fold[order] = np.arange(len(order)) % n_folds
     return fold[unit]

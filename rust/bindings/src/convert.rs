@@ -3,7 +3,7 @@
 use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
-use riskset_core::cox::Ties;
+use riskset_core::cox::{Status, Ties};
 use riskset_core::{Error, FollowUp, Matrix};
 
 pub type Vector<'py, T = f64> = Bound<'py, PyArray1<T>>;
@@ -53,6 +53,22 @@ pub fn parse_ties(name: &Bound<PyAny>) -> PyResult<Ties> {
             Err(PyValueError::new_err(format!("ties must be 'efron' or 'breslow', not {name:?}.")))
         }
     }
+}
+
+pub fn status_names(
+    py: Python<'_>,
+    statuses: impl Iterator<Item = Status>,
+) -> Vector<'_, Py<PyAny>> {
+    let name = |status| match status {
+        Status::Ok => pyo3::intern!(py, "ok"),
+        Status::Constant => pyo3::intern!(py, "constant"),
+        Status::Collinear => pyo3::intern!(py, "collinear"),
+        Status::Monotone => pyo3::intern!(py, "monotone"),
+        Status::NotConverged => pyo3::intern!(py, "not_converged"),
+        Status::Missing => pyo3::intern!(py, "missing"),
+        Status::NoCut => pyo3::intern!(py, "no_cut"),
+    };
+    PyArray1::from_iter(py, statuses.map(|status| name(status).clone().into_any().unbind()))
 }
 
 #[pyclass(frozen, module = "riskset._core")]

@@ -2,25 +2,13 @@
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
-use riskset_core::cox::{self, Status, Ties};
-use riskset_core::scan::{self, GeneFit};
+use riskset_core::cox::{self, Ties};
+use riskset_core::scan::{self, GeneFit, Replicates};
 
 use crate::convert::{
-    MatrixArgument, Outcome, Vector, optional_slice, parse_ties, to_python_error,
+    MatrixArgument, Outcome, Vector, optional_slice, parse_ties, status_names, to_python_error,
 };
 use crate::job::Job;
-
-fn status_names(py: Python<'_>, statuses: impl Iterator<Item = Status>) -> Vector<'_, Py<PyAny>> {
-    let name = |status| match status {
-        Status::Ok => pyo3::intern!(py, "ok"),
-        Status::Constant => pyo3::intern!(py, "constant"),
-        Status::Collinear => pyo3::intern!(py, "collinear"),
-        Status::Monotone => pyo3::intern!(py, "monotone"),
-        Status::NotConverged => pyo3::intern!(py, "not_converged"),
-        Status::Missing => pyo3::intern!(py, "missing"),
-    };
-    PyArray1::from_iter(py, statuses.map(|status| name(status).clone().into_any().unbind()))
-}
 
 #[pyfunction]
 pub fn cox_derivatives<'py>(
@@ -110,4 +98,52 @@ pub fn cox_scan<'py>(
         z_score: column(|fit| fit.z_score),
         status: status_names(py, fits.iter().map(|fit| fit.status)),
     })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ScanReplicates<'py> {
+    x: MatrixArgument<'py>,
+    covariates: MatrixArgument<'py>,
+    outcome: Bound<'py, Outcome>,
+    #[pyo3(from_py_with = parse_ties)]
+    ties: Ties,
+    tested: PyReadonlyArray1<'py, bool>,
+    seed: u64,
+    start: usize,
+    stop: usize,
+}
+
+impl ScanReplicates<'_> {
+    fn borrow(&self) -> PyResult<Replicates<'_>> {
+        Ok(Replicates {
+            x: self.x.view(),
+            covariates: self.covariates.view(),
+            outcome: &self.outcome.get().0,
+            ties: self.ties,
+            tested: self.tested.as_slice()?,
+            seed: self.seed,
+            range: self.start..self.stop,
+        })
+    }
+}
+
+#[pyfunction]
+pub fn cox_bootstrap<'py>(
+    py: Python<'py>,
+    replicates: ScanReplicates,
+    job: Job,
+) -> PyResult<[Bound<'py, PyArray2<f64>>; 2]> {
+    let replicates = replicates.borrow()?;
+    Ok(job.run(|monitor| replicates.bootstrap(monitor))?.map(|values| values.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn cox_maxima<'py>(
+    py: Python<'py>,
+    replicates: ScanReplicates,
+    job: Job,
+) -> PyResult<Vector<'py>> {
+    let replicates = replicates.borrow()?;
+    Ok(job.run(|monitor| replicates.permuted_maxima(monitor))?.into_pyarray(py))
 }

@@ -1,6 +1,7 @@
 //! Harrell's C in O(n log n).
 
 use crate::error::require;
+use crate::matrix::sort_key;
 use crate::{Outcome, Result};
 
 /// Weighted counts of comparable pairs: an event, and a patient of the same stratum who
@@ -18,9 +19,8 @@ pub fn count_pairs(outcome: &Outcome, risk: &[f64]) -> Result<Pairs> {
     require(risk.iter().all(|risk| !risk.is_nan()), "Risk scores must not be missing.")?;
     let mut pairs = Pairs::default();
     let mut moments = outcome.moments();
-    let mut first = 0;
-    for stratum in outcome.stratum.chunk_by(|a, b| a == b) {
-        let patients = &outcome.patient[first..first + stratum.len()];
+    for rows in outcome.strata() {
+        let (first, patients) = (rows.start, &outcome.patient[rows]);
         let rank = dense_ranks(patients.iter().map(|&patient| risk[patient]));
         let mut survivors = Tally::new(rank.len());
         for moment in moments.by_ref() {
@@ -37,18 +37,13 @@ pub fn count_pairs(outcome: &Outcome, risk: &[f64]) -> Result<Pairs> {
                 break;
             }
         }
-        first += stratum.len();
     }
     Ok(pairs)
 }
 
 /// Ranks from 0 without gaps; equal values share one.
 fn dense_ranks(values: impl Iterator<Item = f64>) -> Vec<u32> {
-    let ordered_bits = |value: f64| {
-        let bits = (value + 0.0).to_bits();
-        if value < 0.0 { !bits } else { bits | 1 << 63 }
-    };
-    let mut sorted: Vec<(u64, u32)> = values.map(ordered_bits).zip(0..).collect();
+    let mut sorted: Vec<(i64, u32)> = values.map(sort_key).zip(0..).collect();
     sorted.sort_unstable_by_key(|&(bits, _)| bits);
     let mut ranks = vec![0; sorted.len()];
     for (equal, rank) in sorted.chunk_by(|a, b| a.0 == b.0).zip(0..) {

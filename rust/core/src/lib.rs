@@ -5,6 +5,7 @@
 
 pub mod concordance;
 pub mod cox;
+pub mod cutpoint;
 mod error;
 pub mod life_table;
 mod linalg;

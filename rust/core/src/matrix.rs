@@ -1,7 +1,6 @@
 //! The caller's patients x genes matrix, read in place.
 
 use std::array::from_fn;
-use std::ops::Range;
 
 use ndarray::{ArrayBase, Axis, Ix2, ViewRepr, s};
 use pulp::Simd;
@@ -99,7 +98,7 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    fn new(mut values: Vector, extent: Extent) -> Self {
+    pub fn new(mut values: Vector, extent: Extent) -> Self {
         let gain = extent.gain();
         values.iter_mut().for_each(|value| *value = (*value - extent.mean) * gain);
         Self { values, extent }
@@ -154,19 +153,19 @@ impl Matrix<'_> {
         }
     }
 
-    /// The columns in `range`, for the given patients in their order.
-    pub(crate) fn columns(&self, range: Range<usize>, patients: &[usize]) -> Result<Vec<Column>> {
-        let mut columns: Vec<_> = range.clone().map(|_| zeros(patients.len())).collect();
-        with_view!(self, view => gather(view.slice(s![.., range.clone()]), patients, &mut columns));
-        (range.zip(columns))
-            .map(|(index, values)| {
-                let extent = Extent::of(values.iter().copied());
-                if !extent.is_finite() {
-                    return Err(self.first_bad_cell(index, patients.iter().copied()));
-                }
+    /// Every column, for the given patients in their order.
+    pub(crate) fn all_columns(&self, patients: &[usize]) -> Result<Vec<Column>> {
+        let mut columns = vec![zeros(patients.len()); self.n_columns()];
+        with_view!(self, view => gather(*view, patients, &mut columns));
+        let scale = |(index, values): (usize, Vector)| {
+            let extent = Extent::of(values.iter().copied());
+            if extent.is_finite() {
                 Ok(Column::new(values, extent))
-            })
-            .collect()
+            } else {
+                Err(self.first_bad_cell(index, patients.iter().copied()))
+            }
+        };
+        columns.into_iter().enumerate().map(scale).collect()
     }
 
     /// One column whose extent is known already.
@@ -175,10 +174,6 @@ impl Matrix<'_> {
         with_view!(self, view => gather(view.slice(s![.., index..=index]), patients, &mut values));
         let [values] = values;
         Column::new(values, extent)
-    }
-
-    pub(crate) fn all_columns(&self, patients: &[usize]) -> Result<Vec<Column>> {
-        self.columns(0..self.n_columns(), patients)
     }
 
     pub(crate) fn first_bad_cell(
@@ -227,6 +222,19 @@ fn weighted_spread_with<'a, S: Simd>(
     )
 }
 
+/// An integer that sorts as the value does, and much more quickly. -0 equals 0.
+pub(crate) fn sort_key(value: f64) -> i64 {
+    flip_negative((value + 0.0).to_bits() as i64)
+}
+
+pub(crate) fn from_sort_key(key: i64) -> f64 {
+    f64::from_bits(flip_negative(key) as u64)
+}
+
+fn flip_negative(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
 #[inline(always)]
 fn widen(value: impl Into<f64>) -> f64 {
     value.into()
@@ -263,10 +271,20 @@ impl Panel {
         self.values.as_chunks().0
     }
 
+    pub fn rows_mut(&mut self) -> &mut [[f64; PANEL_WIDTH]] {
+        self.values.as_chunks_mut().0
+    }
+
+    /// One gene's values for the given patients.
+    pub fn gene(&self, lane: usize, patients: &[usize]) -> Vector {
+        let rows = self.rows();
+        Vector::from_iter(64, patients.iter().map(|&patient| rows[patient][lane]))
+    }
+
     /// Loads the genes from `first` on; past the last gene, lanes are 0.
     pub fn load(&mut self, matrix: &Matrix, first: usize) {
         let end = matrix.n_columns().min(first + PANEL_WIDTH);
-        let rows = self.values.as_chunks_mut().0;
+        let rows = self.rows_mut();
         with_view!(matrix, view => arch().dispatch(
             #[inline(always)]
             || copy_rows(view.slice(s![.., first..end]), rows),

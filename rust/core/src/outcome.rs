@@ -1,5 +1,7 @@
 //! Follow-up, checked and sorted once.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::error::{require, require_length};
 
@@ -18,7 +20,7 @@ pub struct FollowUp<'a> {
 /// So a risk set is a prefix of its stratum. Patients of weight 0 have no row.
 #[derive(Debug, Clone)]
 pub struct Outcome {
-    n_patients: usize,
+    pub(crate) n_patients: usize,
     pub(crate) patient: Vec<usize>,
     pub(crate) time: Vec<f64>,
     pub(crate) event: Vec<bool>,
@@ -73,6 +75,14 @@ impl Outcome {
     /// Checks that something has one entry for each patient.
     pub(crate) fn require_patients(&self, what: &'static str, found: usize) -> Result<()> {
         require_length(what, found, self.n_patients)
+    }
+
+    /// The rows of each stratum.
+    pub(crate) fn strata(&self) -> impl Iterator<Item = Range<usize>> {
+        self.stratum.chunk_by(|a, b| a == b).scan(0, |end, rows| {
+            *end += rows.len();
+            Some(*end - rows.len()..*end)
+        })
     }
 
     /// The rows of each distinct time within each stratum, in order.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::matrix::{PANEL_WIDTH, Panel};
+use crate::matrix::{PANEL_WIDTH, Panel, from_sort_key, sort_key};
 use crate::{Matrix, Monitor, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -33,14 +33,8 @@ pub fn profile_genes(x: &Matrix, monitor: &Monitor) -> Result<Vec<Profile>> {
 
 const GAP: i64 = i64::MAX;
 
-/// An integer that sorts as the value does, which is much quicker to select on.
 fn ordered(value: f64) -> i64 {
-    if value.is_finite() { flip_negative((value + 0.0).to_bits() as i64) } else { GAP }
-}
-
-/// Its own inverse.
-fn flip_negative(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
+    if value.is_finite() { sort_key(value) } else { GAP }
 }
 
 fn describe(values: &mut [i64]) -> Profile {
@@ -53,6 +47,5 @@ fn describe(values: &mut [i64]) -> Profile {
     let expressed = (present - count(lowest)) as f64 / present as f64;
     let (below, &mut upper, _) = values.select_nth_unstable(present / 2);
     let lower = below.iter().copied().max().filter(|_| present.is_multiple_of(2)).unwrap_or(upper);
-    let value = |key: i64| f64::from_bits(flip_negative(key) as u64);
-    Profile { missing, expressed, median: value(lower).midpoint(value(upper)) }
+    Profile { missing, expressed, median: from_sort_key(lower).midpoint(from_sort_key(upper)) }
 }

@@ -2,16 +2,54 @@
 //!
 //! Every replicate has a stream of its own, so it is the same whoever computes it and when.
 
+use std::ops::Range;
+
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+use crate::Outcome;
+
+/// Keeps apart the streams of one seed.
+#[derive(Debug, Clone, Copy)]
+pub enum Purpose {
+    Folds = 1,
+    Permutation = 2,
+    Bootstrap = 3,
+    Calibration = 4,
+}
 
 pub struct Stream(Xoshiro256PlusPlus);
 
 impl Stream {
-    pub fn new(seed: u64, stream: u64) -> Self {
+    pub fn new(seed: u64, purpose: Purpose, replicate: usize) -> Self {
         // Scrambled first, so that neighbouring seeds do not share streams.
         let scrambled = SplitMix64::seed_from_u64(seed).next_u64();
-        Self(Xoshiro256PlusPlus::seed_from_u64(scrambled ^ stream))
+        Self(Xoshiro256PlusPlus::seed_from_u64(
+            scrambled ^ (purpose as u64) << 48 ^ replicate as u64,
+        ))
+    }
+
+    /// How often each patient is drawn, with replacement and within strata.
+    pub fn bootstrap(&mut self, outcome: &Outcome) -> Vec<u32> {
+        let mut copies = vec![0; outcome.n_patients];
+        for rows in outcome.strata() {
+            for _ in rows.clone() {
+                copies[outcome.patient[rows.start + self.below(rows.len())]] += 1;
+            }
+        }
+        copies
+    }
+
+    /// A random order of the rows, within strata.
+    pub(crate) fn permutation(&mut self, outcome: &Outcome) -> Vec<usize> {
+        let shuffle =
+            |rows: Range<usize>| self.shuffled(rows.len()).into_iter().map(move |k| rows.start + k);
+        outcome.strata().flat_map(shuffle).collect()
+    }
+
+    /// In [0, 1).
+    pub(crate) fn uniform(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// A random order of `0..len`.
@@ -39,7 +77,7 @@ mod tests {
     fn every_order_is_equally_likely_across_streams() {
         let mut counts = HashMap::new();
         for stream in 0..24_000 {
-            *counts.entry(Stream::new(7, stream).shuffled(4)).or_insert(0.0) += 1.0;
+            *counts.entry(Stream::new(7, Purpose::Folds, stream).shuffled(4)).or_insert(0.0) += 1.0;
         }
         let chi_square: f64 = counts.values().map(|n: &f64| (n - 1000.0).powi(2) / 1000.0).sum();
         assert_eq!(counts.len(), 24);

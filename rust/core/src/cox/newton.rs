@@ -19,6 +19,8 @@ pub enum Status {
     NotConverged,
     /// The column has a missing or infinite value.
     Missing,
+    /// Ties leave no cut with enough patients on each side.
+    NoCut,
 }
 
 const MAX_ITERATIONS: usize = 100;

@@ -36,7 +36,7 @@ impl GeneFit {
 }
 
 /// The model without a gene, where every gene's fit starts.
-pub(super) struct NullModel<'a> {
+pub(crate) struct NullModel<'a> {
     pub sets: &'a RiskSets,
     pub covariates: Vec<&'a [f64]>,
     pub coef: Vec<f64>,
@@ -97,10 +97,8 @@ pub fn cox_scan(
     ties: Ties,
     monitor: &Monitor,
 ) -> Result<Vec<GeneFit>> {
-    outcome.require_patients("X", x.n_patients())?;
-    outcome.require_patients("covariates", covariates.n_patients())?;
+    let covariates = read_covariates(x, covariates, outcome)?;
     let sets = RiskSets::new(outcome, ties);
-    let covariates = covariates.all_columns(&outcome.patient)?;
     let null = NullModel::fit(&sets, &covariates, monitor)?;
 
     monitor.expect(x.n_columns());
@@ -108,15 +106,8 @@ pub fn cox_scan(
     fits.par_chunks_mut(PANEL_WIDTH).with_max_len(16).enumerate().try_for_each_init(
         || Panel::new(x.n_patients()),
         |panel, (index, fits)| {
-            let first = index * PANEL_WIDTH;
-            panel.load(x, first);
-            fit_panel(&null, panel, &outcome.patient, fits, monitor)?;
-            for (gene, fit) in (first..).zip(fits.iter_mut()) {
-                if fit.status == Status::NotConverged {
-                    let column = &x.columns(gene..gene + 1, &outcome.patient)?[0];
-                    *fit = fit_carefully(&null, column, fit.z_score, monitor)?;
-                }
-            }
+            panel.load(x, index * PANEL_WIDTH);
+            fits.copy_from_slice(&null.fit_genes(panel, &outcome.patient, fits.len(), monitor)?);
             monitor.advance(fits.len());
             Ok(())
         },
@@ -124,8 +115,38 @@ pub fn cox_scan(
     Ok(fits)
 }
 
+pub(super) fn read_covariates(
+    x: &Matrix,
+    covariates: &Matrix,
+    outcome: &Outcome,
+) -> Result<Vec<Column>> {
+    outcome.require_patients("X", x.n_patients())?;
+    outcome.require_patients("covariates", covariates.n_patients())?;
+    covariates.all_columns(&outcome.patient)
+}
+
 impl<'a> NullModel<'a> {
-    fn fit(sets: &'a RiskSets, covariates: &'a [Column], monitor: &Monitor) -> Result<Self> {
+    /// Fits the first `count` genes of a panel, whose values for our rows are those of `patients`.
+    pub fn fit_genes(
+        &self,
+        panel: &Panel,
+        patients: &[usize],
+        count: usize,
+        monitor: &Monitor,
+    ) -> Result<Vec<GeneFit>> {
+        let extents = panel.extents(patients);
+        let mut fits = vec![GeneFit::without_estimate(Status::NotConverged); count];
+        fit_panel(self, panel, &extents, patients, &mut fits, monitor)?;
+        for (lane, fit) in fits.iter_mut().enumerate() {
+            if fit.status == Status::NotConverged {
+                let gene = Column::new(panel.gene(lane, patients), extents[lane]);
+                *fit = fit_carefully(self, &gene, fit.z_score, monitor)?;
+            }
+        }
+        Ok(fits)
+    }
+
+    pub fn fit(sets: &'a RiskSets, covariates: &'a [Column], monitor: &Monitor) -> Result<Self> {
         let fit = newton::maximise(sets, &Column::slices(covariates), monitor)?;
         let (covariates, coef) = (0..covariates.len())
             .filter(|&k| fit.status[k] != Status::Collinear)
@@ -155,11 +176,11 @@ fn fit_panel_with<'a, S: Simd>(
     simd: S,
     null: &'a NullModel<'a>,
     panel: &'a Panel,
+    extents: &'a [Extent],
     patients: &'a [usize],
     fits: &'a mut [GeneFit],
     monitor: &'a Monitor,
 ) -> Result<()> {
-    let extents = panel.extents(patients);
     let zero = Lanes::splat(simd, 0.0);
     let mut genes = vec![zero; patients.len()];
     let mut risks = genes.clone();

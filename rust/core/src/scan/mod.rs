@@ -1,7 +1,10 @@
-//! Genome-wide scans: one small model for each gene.
+//! One Cox model for each gene.
 
 mod adjusted;
 mod cox;
+mod resampled;
 mod univariate;
 
+pub(crate) use cox::NullModel;
 pub use cox::{GeneFit, cox_scan};
+pub use resampled::Replicates;

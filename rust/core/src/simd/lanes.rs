@@ -85,6 +85,11 @@ impl<S: Simd> Lanes<S> {
         self.simd.reduce_sum_f64s(self.register)
     }
 
+    #[inline(always)]
+    pub fn least(self) -> f64 {
+        self.simd.reduce_min_f64s(self.register)
+    }
+
     /// The exponential to within 2 ulp for arguments in [-708, 709], and exactly 0 at -709.
     /// Other arguments give nonsense.
     #[inline(always)]
