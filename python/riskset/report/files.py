@@ -1,17 +1,15 @@
 """The result folder."""
 
-import json
 from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import matplotlib as mpl
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
 
 from riskset.io import staged_folder, write_table, write_text
 from riskset.plot import plot_kaplan_meier, plot_null_distribution
+from riskset.report.saving import figure_files, save_figure, save_summary
 from riskset.report.wording import verdict
 from riskset.workflows import Analysis
 
@@ -22,17 +20,16 @@ def write_results(analysis: Analysis, folder: str | Path, *, overwrite: bool = F
         analysis.signature.save(stage / "model.json")
         write_table(stage / "signature.tsv", analysis.genes)
         write_table(stage / "patients.tsv", analysis.patients)
-        summary = json.dumps(analysis.summary, indent=1, ensure_ascii=False, allow_nan=False)
-        write_text(stage / "summary.json", summary + "\n")
+        save_summary(analysis.summary, stage)
         figures = {
-            name: _save_figure(draw, stage / "figures" / name)
+            name: _embed(save_figure(draw, stage / "figures" / name))
             for name, draw in _figures(analysis).items()
         }
         write_text(stage / "report.html", _render(analysis, figures))
     for name in {"kaplan_meier", "permutations"} - set(figures):
         # An earlier run's figure would pass for this one's.
-        for suffix in ("svg", "png"):
-            Path(folder, "figures", f"{name}.{suffix}").unlink(missing_ok=True)
+        for path in figure_files(Path(folder, "figures", name)):
+            path.unlink(missing_ok=True)
 
 
 def _figures(analysis: Analysis) -> dict[str, Callable[..., object]]:
@@ -45,17 +42,8 @@ def _figures(analysis: Analysis) -> dict[str, Callable[..., object]]:
     return dict(figures)
 
 
-def _save_figure(draw: Callable[..., object], stem: Path) -> str:
-    """Save a figure as PNG and SVG, and return the SVG in a form that the page can embed."""
-    stem.parent.mkdir(exist_ok=True)
-    # With a fixed salt and no date, the same result gives the same bytes.
-    with mpl.rc_context({"svg.hashsalt": "riskset"}):
-        figure = Figure(figsize=(5.6, 4.2), layout="constrained")
-        draw(ax=figure.subplots())
-        figure.savefig(stem.with_suffix(".png"), dpi=200)
-        figure.set_layout_engine("none")
-        figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
-    return "data:image/svg+xml;base64," + b64encode(stem.with_suffix(".svg").read_bytes()).decode()
+def _embed(svg: Path) -> str:
+    return "data:image/svg+xml;base64," + b64encode(svg.read_bytes()).decode()
 
 
 def _render(analysis: Analysis, figures: dict[str, str]) -> str:
