@@ -8,13 +8,15 @@ GROUP_COLOURS = {"low": PALETTE[0], "intermediate": PALETTE[4], "high": PALETTE[
 GREY = "#9AA5B1"
 
 
-def prepare(ax: Axes | None) -> Axes:
+def prepare(ax: Axes | None, title: str = "") -> Axes:
     if ax is None:
         # pyplot picks a display, so callers that bring their own axes never import it.
         import matplotlib.pyplot as plt
 
         ax = plt.subplots(layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
+    if title:
+        ax.set_title(literal(title), loc="left", fontsize="small")
     return ax
 
 

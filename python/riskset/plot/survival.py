@@ -11,10 +11,18 @@ from riskset.plot.style import GROUP_COLOURS, PALETTE, literal, prepare
 
 
 def plot_kaplan_meier(
-    curves: Mapping[str, KaplanMeier], *, time_unit: str | None = None, ax: Axes | None = None
+    curves: Mapping[str, KaplanMeier],
+    *,
+    time_unit: str | None = None,
+    quantity: str = "risk",
+    title: str = "",
+    ax: Axes | None = None,
 ) -> Axes:
-    """Draw named curves with their intervals, censoring marks and numbers at risk."""
-    ax = prepare(ax)
+    """Draw named curves with their intervals, censoring marks and numbers at risk.
+
+    `quantity` says what groups named low, intermediate and high are low or high in.
+    """
+    ax = prepare(ax, title)
     end = max(curve.table.index[-1] for curve in curves.values()) or 1.0
     ticks = [
         tick for tick in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end
@@ -34,8 +42,8 @@ def plot_kaplan_meier(
         _write_below(ax, 0, row + 1, literal(name), colour, is_heading=True)
         for tick, at_risk in curve.at(ticks)["at_risk"].items():
             _write_below(ax, tick, row + 1, f"{at_risk:.0f}", colour)
-    labels = [f"{name} risk" if are_risk_groups else literal(name) for name in curves]
-    ax.legend(lines, labels, frameon=False, loc="upper right")
+    labels = [literal(f"{name} {quantity}" if are_risk_groups else name) for name in curves]
+    ax.legend(lines, labels, frameon=False, loc="best")
     ax.set(xticks=ticks, xlim=(0, end * 1.02), ylim=(0, 1.02), ylabel="Event-free share")
     ax.set_xlabel(f"Time ({literal(time_unit)})" if time_unit else "Time")
     return ax
