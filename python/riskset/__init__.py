@@ -18,11 +18,15 @@ if TYPE_CHECKING:
     from riskset.outcome import surv as surv
     from riskset.preprocessing import GeneFilter as GeneFilter
     from riskset.scan import cox_scan as cox_scan
+    from riskset.scan import cutpoint_scan as cutpoint_scan
     from riskset.signature import Signature as Signature
     from riskset.signature import load as load
     from riskset.simulation import simulate_cohort as simulate_cohort
+    from riskset.stratify import RiskGroups as RiskGroups
     from riskset.validation import validate as validate
     from riskset.workflows import analyse as analyse
+    from riskset.workflows import analyse_gene as analyse_gene
+    from riskset.workflows import scan_cohort as scan_cohort
 
 # Imported on first use: pandas and scikit-learn take a second, which `--help` should not.
 _HOMES = {
@@ -30,16 +34,20 @@ _HOMES = {
     "CoxNet": "models",
     "CoxPH": "models",
     "GeneFilter": "preprocessing",
+    "RiskGroups": "stratify",
     "Signature": "signature",
     "analyse": "workflows",
+    "analyse_gene": "workflows",
     "concordance_index": "metrics",
     "cox_likelihood": "models",
     "cox_path": "models",
     "cox_scan": "scan",
+    "cutpoint_scan": "scan",
     "kaplan_meier": "metrics",
     "load": "signature",
     "logrank_test": "metrics",
     "read_cohort": "io",
+    "scan_cohort": "workflows",
     "simulate_cohort": "simulation",
     "surv": "outcome",
     "validate": "validation",

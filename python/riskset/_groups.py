@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 LABELS = {1: ["low", "high"], 2: ["low", "intermediate", "high"]}
 """By the number of cut-offs."""
@@ -14,3 +14,13 @@ def assign_groups(risk: ArrayLike, cutoffs: Sequence[float]) -> pd.Categorical:
     """A patient is in the higher group only if their risk exceeds the cut-off."""
     codes = np.searchsorted(np.asarray(cutoffs), np.asarray(risk), side="left")
     return pd.Categorical.from_codes(codes, LABELS[len(cutoffs)], ordered=True)
+
+
+def percentile_cutoffs(risk: ArrayLike, percents: Sequence[int]) -> NDArray[np.float64]:
+    """Interpolated percentiles, lowered where a tie at the top would leave nobody above them."""
+    ordered = np.sort(np.asarray(risk, dtype=np.float64))
+    # Whole percents land exactly on a patient where they should; np.quantile's 0.35 * n may not.
+    ranks = np.asarray(percents) * (len(ordered) - 1) / 100
+    cutoffs = np.interp(ranks, np.arange(len(ordered)), ordered)
+    below_top = ordered[ordered < ordered[-1]]
+    return np.where(cutoffs < ordered[-1], cutoffs, below_top[-1]) if below_top.size else cutoffs

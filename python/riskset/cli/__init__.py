@@ -9,8 +9,10 @@ from typing import NoReturn
 from cyclopts import App, Parameter
 
 from riskset._core import __version__
+from riskset.cli.gene import gene
 from riskset.cli.predict import predict
 from riskset.cli.run import demo, run
+from riskset.cli.scan import scan
 
 app = App(
     name="riskset",
@@ -23,6 +25,8 @@ app = App(
 app.command(demo, sort_key=0)
 app.command(run, sort_key=1)
 app.command(predict, sort_key=2)
+app.command(scan, sort_key=3)
+app.command(gene, sort_key=4)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,117 @@
+"""Both genome-wide scans of a cohort, in one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskset._covariates import CovariateFilling
+from riskset._messages import require_count
+from riskset.io import Cohort, Note
+from riskset.io.audit import Notes
+from riskset.preprocessing import GeneFilter
+from riskset.scan import cox_scan, cutpoint_scan
+from riskset.workflows.analysis import _note_changes, _select_covariates
+
+_UNSCANNED = {"gaps": "missing", "unexpressed": "constant"}
+_GENES_A_BLOCK = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CohortScan:
+    """A finished scan. `table` has a row for every gene of the cohort, in its order."""
+
+    table: pd.DataFrame
+    covariates: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        return f"<CohortScan: {len(self.table):,} genes>"
+
+
+def scan_cohort(
+    cohort: Cohort,
+    *,
+    covariates: Sequence[str] = (),
+    min_fraction: float = 0.2,
+    n_bootstrap: int = 0,
+    top_k: int = 50,
+    n_permutations: int = 0,
+    random_state: Any = None,
+    n_jobs: int | None = None,
+    checkpoint: str | Path | None = None,
+) -> CohortScan:
+    """Do what `riskset scan` does. `covariates` names clinical columns, for the Cox scan only.
+
+    The Cox scan's columns keep their names. The cut-point scan's get the prefix `cut_`, except
+    `chi2` and those that begin with `cutpoint`.
+    """
+    # The Cox scan comes second, and should not fail on its options after a long wait.
+    require_count(top_k, "top_k (--top-k)", 1)
+    clinical = _select_covariates(cohort, covariates)
+    filling = CovariateFilling.learn(clinical)
+    gene_filter = GeneFilter(min_expressed=0).fit(cohort.X)
+    X, status = gene_filter.transform(cohort.X), gene_filter.status_
+
+    shared: dict[str, Any] = {
+        "n_bootstrap": n_bootstrap,
+        "n_permutations": n_permutations,
+        "random_state": random_state,
+        "n_jobs": n_jobs,
+    }
+    cut_folder, cox_folder = (
+        None if checkpoint is None else Path(checkpoint, name) for name in ("cutpoint", "cox")
+    )
+    cuts = cutpoint_scan(X, cohort.y, min_fraction=min_fraction, checkpoint=cut_folder, **shared)
+    adjustment = filling.apply(clinical) if filling.fills else None
+    cox = cox_scan(X, cohort.y, covariates=adjustment, top_k=top_k, checkpoint=cox_folder, **shared)
+    cox.insert(cox.columns.get_loc("z"), "hazard_ratio_per_sd", np.exp(cox["coef"] * _spread(X)))
+
+    table = pd.concat(
+        [_with_all_genes(cox, status), _with_all_genes(cuts, status).rename(columns=_cut_name)],
+        axis=1,
+    )
+    notes = (
+        *cohort.audit.notes,
+        *_note_genes(status, GeneFilter().fit(X).status_),
+        *_note_changes(status.iloc[:0], clinical, filling),
+    )
+    return CohortScan(table, tuple(clinical), notes)
+
+
+def _spread(X: pd.DataFrame) -> Any:
+    """Each gene's standard deviation, in blocks to spare a copy of the matrix."""
+    blocks = np.array_split(X.to_numpy(), X.shape[1] // _GENES_A_BLOCK + 1, axis=1)
+    return np.concatenate([block.std(axis=0, dtype=np.float64) for block in blocks])
+
+
+def _with_all_genes(scan: pd.DataFrame, status: pd.Series) -> pd.DataFrame:
+    """Give the genes that were not scanned a row, in which counts stay whole numbers."""
+    counts = dict.fromkeys(scan.select_dtypes("integer"), "Int64")
+    table = scan.astype(counts).reindex(status.index.rename("gene"))
+    return table.assign(
+        status=np.where(table["status"].isna(), status.map(_UNSCANNED), table["status"])
+    )
+
+
+def _cut_name(column: str) -> str:
+    return column if column == "chi2" or column.startswith("cutpoint") else f"cut_{column}"
+
+
+def _note_genes(status: pd.Series, strict_status: pd.Series) -> Notes:
+    notes = Notes()
+    for topic, statuses, message in [
+        ("gaps", status, "Did not test {} with gaps in over 20% of patients."),
+        ("filled", status, "Filled the gaps of {} with medians."),
+        (
+            "unexpressed",
+            strict_status,
+            "Cox p-values may be too small for {} at their lowest value in 80% of patients "
+            "or more.",
+        ),
+    ]:
+        notes.name(f"genes_{topic}", message, statuses.index[statuses == topic], "gene")
+    return notes
