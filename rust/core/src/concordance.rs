@@ -1,7 +1,7 @@
 //! Harrell's C in O(n log n).
 
 use crate::error::require;
-use crate::matrix::sort_key;
+use crate::order::ascending;
 use crate::{Outcome, Result};
 
 /// Weighted counts of comparable pairs: an event, and a patient of the same stratum who
@@ -21,7 +21,7 @@ pub fn count_pairs(outcome: &Outcome, risk: &[f64]) -> Result<Pairs> {
     let mut moments = outcome.moments();
     for rows in outcome.strata() {
         let (first, patients) = (rows.start, &outcome.patient[rows]);
-        let rank = dense_ranks(patients.iter().map(|&patient| risk[patient]));
+        let rank = dense_ranks(&patients.iter().map(|&patient| risk[patient]).collect::<Vec<_>>());
         let mut survivors = Tally::new(rank.len());
         for moment in moments.by_ref() {
             let member = |row: usize| (rank[row - first] as usize, outcome.weight[row]);
@@ -42,12 +42,11 @@ pub fn count_pairs(outcome: &Outcome, risk: &[f64]) -> Result<Pairs> {
 }
 
 /// Ranks from 0 without gaps; equal values share one.
-fn dense_ranks(values: impl Iterator<Item = f64>) -> Vec<u32> {
-    let mut sorted: Vec<(i64, u32)> = values.map(sort_key).zip(0..).collect();
-    sorted.sort_unstable_by_key(|&(bits, _)| bits);
-    let mut ranks = vec![0; sorted.len()];
-    for (equal, rank) in sorted.chunk_by(|a, b| a.0 == b.0).zip(0..) {
-        equal.iter().for_each(|&(_, index)| ranks[index as usize] = rank);
+fn dense_ranks(values: &[f64]) -> Vec<u32> {
+    let mut ranks = vec![0; values.len()];
+    for pair in ascending(values).windows(2) {
+        let (lower, next) = (pair[0] as usize, pair[1] as usize);
+        ranks[next] = ranks[lower] + u32::from(values[lower] < values[next]);
     }
     ranks
 }

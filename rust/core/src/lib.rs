@@ -11,6 +11,7 @@ pub mod life_table;
 mod linalg;
 mod matrix;
 mod monitor;
+mod order;
 mod outcome;
 pub mod path;
 pub mod profile;

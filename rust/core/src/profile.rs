@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::matrix::{PANEL_WIDTH, Panel, from_sort_key, sort_key};
+use crate::matrix::{PANEL_WIDTH, Panel};
+use crate::order::{from_sort_key, sort_key};
 use crate::{Matrix, Monitor, Result};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

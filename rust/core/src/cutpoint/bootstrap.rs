@@ -10,8 +10,12 @@ use super::ranking::Ranking;
 use super::scan::{observed_cut, rank_score, unweighted};
 use crate::matrix::{PANEL_WIDTH, Panel};
 use crate::resample::{Purpose, Stream};
-use crate::simd::{Lanes, arch};
+use crate::simd::{Buffer, Lanes, arch, buffer};
 use crate::{Matrix, Monitor, Outcome, Result};
+
+/// Single precision doubles the lanes. Weights and ties stay exact in it; at worst, a replicate
+/// takes a cut whose statistic falls short of the best in the fifth digit.
+type Single<S> = Lanes<S, f32>;
 
 /// Genes that share each draw of the replicates.
 const BLOCK: usize = 8 * PANEL_WIDTH;
@@ -155,12 +159,12 @@ fn for_each_replicate_with<'a, S: Simd>(
 ) -> Result<()> {
     let Resamples { timeline, outcome, seed, count } = *resamples;
     let positions: Vec<Vec<f32>> = rankings.iter().map(Ranking::positions).collect();
-    let mut weights = vec![Lanes::splat(simd, 0.0); timeline.n_rows()];
-    for first in (0..count).step_by(Lanes::<S>::COUNT) {
-        for lane in 0..Lanes::<S>::COUNT {
+    let mut weights = buffer(timeline.n_rows(), Single::splat(simd, 0.0));
+    for first in (0..count).step_by(Single::<S>::COUNT) {
+        for lane in 0..Single::<S>::COUNT {
             let copies = Stream::new(seed, Purpose::Bootstrap, first + lane).bootstrap(outcome);
             for (weight, &patient) in weights.iter_mut().zip(&outcome.patient) {
-                weight.as_mut_slice()[lane] = f64::from(copies[patient]);
+                weight.as_mut_slice()[lane] = copies[patient] as f32;
             }
         }
         let mut kernel = Kernel::new(timeline, &weights);
@@ -169,13 +173,13 @@ fn for_each_replicate_with<'a, S: Simd>(
             monitor.check()?;
             let Best { chi2, position, score } = kernel.best(&ranking.rows, &ranking.ends_tie);
             let [high, low] = left_out.compare(&positions[gene], position);
-            for (lane, index) in (first..count).take(Lanes::<S>::COUNT).enumerate() {
-                if chi2.as_slice()[lane] != NO_CUT {
+            for (lane, index) in (first..count).take(Single::<S>::COUNT).enumerate() {
+                if chi2.lane(lane) != NO_CUT {
                     let found = Replicate {
                         index,
-                        position: position.as_slice()[lane] as usize,
-                        high_is_worse: score.as_slice()[lane] < 0.0,
-                        out_of_bag: [high.as_slice()[lane], low.as_slice()[lane]],
+                        position: position.lane(lane) as usize,
+                        high_is_worse: score.lane(lane) < 0.0,
+                        out_of_bag: [high.lane(lane), low.lane(lane)],
                     };
                     visit(gene, found);
                 }
@@ -189,20 +193,20 @@ fn for_each_replicate_with<'a, S: Simd>(
 struct LeftOut<'a, S: Simd> {
     timeline: &'a Timeline,
     /// 1 or 0, by row.
-    is_out: Vec<Lanes<S>>,
+    is_out: Buffer<Single<S>>,
     /// For each event time: one over their number at risk, and their events.
-    totals: Vec<[Lanes<S>; 2]>,
+    totals: Buffer<[Single<S>; 2]>,
 }
 
 impl<'a, S: Simd> LeftOut<'a, S> {
     #[inline(always)]
-    fn new(timeline: &'a Timeline, weights: &[Lanes<S>]) -> Self {
+    fn new(timeline: &'a Timeline, weights: &[Single<S>]) -> Self {
         let (zero, one) = (weights[0].filled(0.0), weights[0].filled(1.0));
-        let mut is_out = weights.to_vec();
-        for flag in &mut is_out {
+        let mut is_out = Buffer::from_slice(64, weights);
+        for flag in is_out.iter_mut() {
             *flag = (one - *flag).max(zero);
         }
-        let (mut totals, mut at_risk) = (Vec::new(), zero);
+        let (mut totals, mut at_risk) = (Buffer::new(64), zero);
         for time in &timeline.sets.times {
             for &flag in &is_out[time.start..time.first_event] {
                 at_risk += flag;
@@ -218,10 +222,12 @@ impl<'a, S: Simd> LeftOut<'a, S> {
 
     /// Each group's events, weighted by the other group's share of those at risk: high, then low.
     #[inline(always)]
-    fn compare(&self, positions: &[f32], cut: Lanes<S>) -> [Lanes<S>; 2] {
+    fn compare(&self, positions: &[f32], cut: Single<S>) -> [Single<S>; 2] {
         let zero = cut.filled(0.0);
         let (mut at_risk, mut sums) = (zero, [zero; 2]);
-        for (time, &[inverse, all_events]) in self.timeline.sets.times.iter().zip(&self.totals) {
+        for (time, &[inverse, all_events]) in
+            self.timeline.sets.times.iter().zip(self.totals.iter())
+        {
             let mut before = at_risk;
             for (row, &position) in (time.start..).zip(&positions[time.start..time.end]) {
                 let is_high = zero.filled(f64::from(position)).exceeds(cut);

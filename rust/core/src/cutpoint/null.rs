@@ -8,6 +8,7 @@
 //! A gene with ties has only some of the cuts. Its p-value is the share of those same orders that
 //! reach the statistic at one of its cuts.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use pulp::Scalar;
@@ -79,7 +80,7 @@ impl Null {
                 let mut stream = Stream::new(0, Purpose::Calibration, index);
                 let keys = draw_keys(tilts.get(index % cycle), n, &mut stream);
                 let density = (cycle - tilts.len()) as f64 + tilted_density(&tilts, &scores, &keys);
-                Ok(Order::new(kernel, &keys, density.recip(), first_cut, n_cuts))
+                Ok(Order::new(kernel, &keys, density.recip(), first_cut..first_cut + n_cuts))
             })
             .collect::<Result<_>>()?;
         orders.sort_by(|a, b| b.maximum.total_cmp(&a.maximum));
@@ -229,21 +230,14 @@ fn tilted_density(tilts: &[Tilt], scores: &[f64], keys: &[u64]) -> f64 {
 }
 
 impl Order {
-    fn new(
-        kernel: &mut Kernel<Scalar>,
-        keys: &[u64],
-        weight: f64,
-        first_cut: usize,
-        n_cuts: usize,
-    ) -> Self {
+    fn new(kernel: &mut Kernel<Scalar>, keys: &[u64], weight: f64, cuts: Range<usize>) -> Self {
         let rows: Vec<u32> = keys.iter().map(|&key| key as u32).collect();
-        let mut order = Self { maximum: 0.0, weight, levels: vec![0; n_cuts] };
-        kernel.walk(&rows, |position, chi2, _| {
-            if let Some(level) = order.levels.get_mut(position.wrapping_sub(first_cut)) {
-                *level = level_of(chi2.sum());
-                order.maximum = order.maximum.max(chi2.sum());
-            }
-        });
+        let mut order = Self { maximum: 0.0, weight, levels: vec![0; cuts.len()] };
+        kernel.walk(&rows);
+        for (level, chi2) in order.levels.iter_mut().zip(&kernel.chi2[cuts]) {
+            *level = level_of(chi2.sum());
+            order.maximum = order.maximum.max(chi2.sum());
+        }
         order
     }
 }

@@ -1,6 +1,7 @@
 //! Patients in the order of one gene.
 
-use crate::matrix::{PANEL_WIDTH, Panel, sort_key};
+use crate::matrix::{PANEL_WIDTH, Panel};
+use crate::order::ascending;
 use crate::{Matrix, Outcome};
 
 #[derive(Debug, Clone, Default)]
@@ -15,13 +16,11 @@ pub(super) struct Ranking {
 impl Ranking {
     /// `values` is by row.
     pub fn new(values: &[f64]) -> Self {
-        let mut sorted: Vec<(i64, u32)> =
-            values.iter().map(|&value| sort_key(value)).zip(0..).collect();
-        sorted.sort_unstable_by_key(|&(key, _)| key);
-        let values: Vec<f64> = sorted.iter().map(|&(_, row)| values[row as usize]).collect();
+        let rows = ascending(values);
+        let values: Vec<f64> = rows.iter().map(|&row| values[row as usize]).collect();
         let mut ends_tie: Vec<bool> = values.windows(2).map(|pair| pair[0] < pair[1]).collect();
         ends_tie.resize(values.len(), false);
-        Self { rows: sorted.iter().map(|&(_, row)| row).collect(), ends_tie, values }
+        Self { rows, ends_tie, values }
     }
 
     /// Each row's position. Single precision is exact for any cohort, and half the size.

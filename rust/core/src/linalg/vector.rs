@@ -2,18 +2,16 @@
 
 use std::array::from_fn;
 
-use aligned_vec::{AVec, ConstAlign};
 use faer::Mat;
 use pulp::Simd;
 
-use crate::simd::{Lanes, arch};
+use crate::simd::{Buffer, Lanes, arch, buffer};
 use crate::{Monitor, Result};
 
-/// Aligned so that no register straddles two cache lines.
-pub type Vector = AVec<f64, ConstAlign<64>>;
+pub type Vector = Buffer<f64>;
 
 pub fn zeros(len: usize) -> Vector {
-    Vector::from_iter(64, std::iter::repeat_n(0.0, len))
+    buffer(len, 0.0)
 }
 
 /// The dot product of each of `left` with each of `right`; every load feeds several products.

@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use super::cox::{LaneFits, NullModel};
 use crate::cox::{RiskSums, Term};
-use crate::simd::Lanes;
+use crate::simd::{Buffer, Lanes, buffer};
 use crate::{Monitor, Result};
 
 const MAX_STEPS: usize = 15;
@@ -28,7 +28,7 @@ pub(super) fn fit<S: Simd>(
 ) -> Result<LaneFits<S>> {
     let zero = genes[0].filled(0.0);
     let last = null.covariates.len();
-    let mut coef = vec![zero; last + 1];
+    let mut coef = buffer(last + 1, zero);
     for (lanes, &start) in coef.iter_mut().zip(&null.coef) {
         *lanes = zero.filled(start);
     }
@@ -37,7 +37,7 @@ pub(super) fn fit<S: Simd>(
         monitor.check()?;
         for (row, risk) in risks.iter_mut().enumerate() {
             let mut predictor = genes[row] * coef[last];
-            for (covariate, coef) in null.covariates.iter().zip(&coef) {
+            for (covariate, coef) in null.covariates.iter().zip(coef.iter()) {
                 predictor = coef.mul_add(zero.filled(covariate[row]), predictor);
             }
             *risk = predictor.exp_or_nan() * null.base_risk[row];
@@ -51,7 +51,7 @@ pub(super) fn fit<S: Simd>(
             (fits.score_at_zero, fits.information_at_zero) = (score, gene_information);
         }
         let mut longest = zero.filled(LONGEST_STEP);
-        for &step in &step {
+        for &step in step.iter() {
             longest = longest.max(step).max(-step);
         }
         let length = zero.filled(LONGEST_STEP) / longest;
@@ -59,7 +59,7 @@ pub(super) fn fit<S: Simd>(
         if !fits.advance(step[last] * length, gene_information, error, null.least_information) {
             break;
         }
-        for (coef, &step) in coef.iter_mut().zip(&step) {
+        for (coef, &step) in coef.iter_mut().zip(step.iter()) {
             *coef = step.mul_add(length, *coef);
         }
     }
@@ -107,12 +107,12 @@ struct Moments<'a, S: Simd> {
     genes: &'a [Lanes<S>],
     risks: &'a [Lanes<S>],
     /// Sums over the risk set of risk, of risk x each variable, and of risk x each pair.
-    now: Vec<Lanes<S>>,
-    marked: Vec<Lanes<S>>,
+    now: Buffer<Lanes<S>>,
+    marked: Buffer<Lanes<S>>,
     /// Scratch space for one row's variables, or one term's means.
-    variables: Vec<Lanes<S>>,
-    gradient: Vec<Lanes<S>>,
-    information: Vec<Lanes<S>>,
+    variables: Buffer<Lanes<S>>,
+    gradient: Buffer<Lanes<S>>,
+    information: Buffer<Lanes<S>>,
 }
 
 impl<'a, S: Simd> Moments<'a, S> {
@@ -124,11 +124,11 @@ impl<'a, S: Simd> Moments<'a, S> {
             null,
             genes,
             risks,
-            now: vec![zero; 1 + size + packed(size, 0)],
-            marked: vec![zero; 1 + size + packed(size, 0)],
-            variables: vec![zero; size],
-            gradient: vec![zero; size],
-            information: vec![zero; packed(size, 0)],
+            now: buffer(1 + size + packed(size, 0), zero),
+            marked: buffer(1 + size + packed(size, 0), zero),
+            variables: buffer(size, zero),
+            gradient: buffer(size, zero),
+            information: buffer(packed(size, 0), zero),
         }
     }
 }
@@ -154,7 +154,8 @@ impl<S: Simd> RiskSums for Moments<'_, S> {
             self.gradient[i] = value.mul_add(event_weight, self.gradient[i]);
             let weighted = value * risk;
             singles[i] += weighted;
-            for (sum, &other) in pairs[packed(i, 0)..=packed(i, i)].iter_mut().zip(&self.variables)
+            for (sum, &other) in
+                pairs[packed(i, 0)..=packed(i, i)].iter_mut().zip(self.variables.iter())
             {
                 *sum = weighted.mul_add(other, *sum);
             }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{adjusted, univariate};
 use crate::cox::{RiskSets, Status, Ties, newton};
 use crate::matrix::{Column, Extent, PANEL_WIDTH, Panel};
-use crate::simd::{Lanes, arch};
+use crate::simd::{Lanes, arch, buffer};
 use crate::{Matrix, Monitor, Outcome, Result};
 
 /// What a gene adds to the covariates. Values that do not exist are NaN.
@@ -182,7 +182,7 @@ fn fit_panel_with<'a, S: Simd>(
     monitor: &'a Monitor,
 ) -> Result<()> {
     let zero = Lanes::splat(simd, 0.0);
-    let mut genes = vec![zero; patients.len()];
+    let mut genes = buffer(patients.len(), zero);
     let mut risks = genes.clone();
     for (register, fits) in fits.chunks_mut(Lanes::<S>::COUNT).enumerate() {
         monitor.check()?;

@@ -1,45 +1,46 @@
-//! One SIMD register of `f64`, with operators.
+//! One SIMD register of floats, with operators.
 
 use std::f64::consts::LOG2_E;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use pulp::Simd;
 
+use super::Real;
+
 #[derive(Clone, Copy)]
-pub struct Lanes<S: Simd> {
+pub struct Lanes<S: Simd, T: Real = f64> {
     simd: S,
-    register: S::f64s,
+    register: T::Register<S>,
 }
 
-impl<S: Simd> Lanes<S> {
-    pub const COUNT: usize = S::F64_LANES;
+impl<S: Simd, T: Real> Lanes<S, T> {
+    pub const COUNT: usize = size_of::<T::Register<S>>() / size_of::<T>();
 
     #[inline(always)]
     pub fn splat(simd: S, value: f64) -> Self {
-        Self { simd, register: simd.splat_f64s(value) }
+        Self { simd, register: T::splat(simd, T::round_from(value)) }
     }
 
     /// The first [`Self::COUNT`] values.
     #[inline(always)]
-    pub fn load(simd: S, values: &[f64]) -> Self {
+    pub fn load(simd: S, values: &[T]) -> Self {
         let register = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::COUNT]));
         Self { simd, register }
     }
 
-    /// As many values as fit, then zeros.
     #[inline(always)]
-    pub fn load_partial(simd: S, values: &[f64]) -> Self {
-        Self { simd, register: simd.partial_load_f64s(values) }
-    }
-
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[f64] {
+    pub fn as_slice(&self) -> &[T] {
         bytemuck::cast_slice(std::slice::from_ref(&self.register))
     }
 
     #[inline(always)]
-    pub fn as_mut_slice(&mut self) -> &mut [f64] {
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.register))
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> f64 {
+        self.as_slice()[lane].into()
     }
 
     /// `value` in every lane of a register like this one.
@@ -51,17 +52,17 @@ impl<S: Simd> Lanes<S> {
     /// `self * factor + addend`, fused where the processor can.
     #[inline(always)]
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        self.with(self.simd.mul_add_e_f64s(self.register, factor.register, addend.register))
+        self.with(T::mul_add(self.simd, self.register, factor.register, addend.register))
     }
 
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        self.with(self.simd.min_f64s(self.register, other.register))
+        self.with(T::min(self.simd, self.register, other.register))
     }
 
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        self.with(self.simd.max_f64s(self.register, other.register))
+        self.with(T::max(self.simd, self.register, other.register))
     }
 
     #[inline(always)]
@@ -71,23 +72,41 @@ impl<S: Simd> Lanes<S> {
 
     /// False in a lane where either is NaN.
     #[inline(always)]
-    pub fn exceeds(self, other: Self) -> S::m64s {
-        self.simd.greater_than_f64s(self.register, other.register)
+    pub fn exceeds(self, other: Self) -> T::Mask<S> {
+        T::exceeds(self.simd, self.register, other.register)
     }
 
     #[inline(always)]
-    pub fn select(mask: S::m64s, if_true: Self, if_false: Self) -> Self {
-        if_true.with(if_true.simd.select_f64s(mask, if_true.register, if_false.register))
+    pub fn select(mask: T::Mask<S>, if_true: Self, if_false: Self) -> Self {
+        if_true.with(T::select(if_true.simd, mask, if_true.register, if_false.register))
     }
 
     #[inline(always)]
     pub fn sum(self) -> f64 {
-        self.simd.reduce_sum_f64s(self.register)
+        T::sum(self.simd, self.register).into()
     }
 
     #[inline(always)]
     pub fn least(self) -> f64 {
-        self.simd.reduce_min_f64s(self.register)
+        T::least(self.simd, self.register).into()
+    }
+
+    #[inline(always)]
+    pub fn greatest(self) -> f64 {
+        T::greatest(self.simd, self.register).into()
+    }
+
+    #[inline(always)]
+    fn with(self, register: T::Register<S>) -> Self {
+        Self { register, ..self }
+    }
+}
+
+impl<S: Simd> Lanes<S> {
+    /// As many values as fit, then zeros.
+    #[inline(always)]
+    pub fn load_partial(simd: S, values: &[f64]) -> Self {
+        Self { simd, register: simd.partial_load_f64s(values) }
     }
 
     /// The exponential to within 2 ulp for arguments in [-708, 709], and exactly 0 at -709.
@@ -129,30 +148,25 @@ impl<S: Simd> Lanes<S> {
         let is_extreme = (self * self).exceeds(self.filled(500.0 * 500.0));
         Self::select(is_extreme, self.filled(f64::NAN), self.exp())
     }
-
-    #[inline(always)]
-    fn with(self, register: S::f64s) -> Self {
-        Self { register, ..self }
-    }
 }
 
 macro_rules! operator {
-    ($name:ident, $method:ident, $instruction:ident $(, $assign:ident, $assign_method:ident)?) => {
-        impl<S: Simd> $name for Lanes<S> {
+    ($name:ident, $method:ident $(, $assign:ident, $assign_method:ident)?) => {
+        impl<S: Simd, T: Real> $name for Lanes<S, T> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                self.with(self.simd.$instruction(self.register, other.register))
+                self.with(T::$method(self.simd, self.register, other.register))
             }
         }
-        impl<S: Simd> $name<f64> for Lanes<S> {
+        impl<S: Simd, T: Real> $name<f64> for Lanes<S, T> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: f64) -> Self {
                 self.$method(self.filled(other))
             }
         }
-        $(impl<S: Simd> $assign for Lanes<S> {
+        $(impl<S: Simd, T: Real> $assign for Lanes<S, T> {
             #[inline(always)]
             fn $assign_method(&mut self, other: Self) {
                 *self = self.$method(other);
@@ -161,15 +175,15 @@ macro_rules! operator {
     };
 }
 
-operator!(Add, add, add_f64s, AddAssign, add_assign);
-operator!(Sub, sub, sub_f64s, SubAssign, sub_assign);
-operator!(Mul, mul, mul_f64s);
-operator!(Div, div, div_f64s);
+operator!(Add, add, AddAssign, add_assign);
+operator!(Sub, sub, SubAssign, sub_assign);
+operator!(Mul, mul);
+operator!(Div, div);
 
-impl<S: Simd> Neg for Lanes<S> {
+impl<S: Simd, T: Real> Neg for Lanes<S, T> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        self.with(self.simd.neg_f64s(self.register))
+        self.with(T::neg(self.simd, self.register))
     }
 }

@@ -5,11 +5,25 @@
 //! the baseline processor; so kernels use `for` loops rather than closures.
 
 mod lanes;
+mod real;
 
 use std::sync::LazyLock;
 
+use aligned_vec::{AVec, ConstAlign};
 pub(crate) use lanes::Lanes;
 use pulp::Arch;
+pub(crate) use real::Real;
+
+/// A buffer in which no register straddles two cache lines. Registers ask for less by themselves.
+pub(crate) type Buffer<T> = AVec<T, ConstAlign<64>>;
+
+/// The same for a value on the stack.
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
+pub(crate) fn buffer<T: Clone>(len: usize, value: T) -> Buffer<T> {
+    Buffer::from_iter(64, std::iter::repeat_n(value, len))
+}
 
 /// The widest instruction set of this processor, capped by `RISKSET_SIMD=avx2` or `scalar`.
 pub(crate) fn arch() -> Arch {
