@@ -2,21 +2,19 @@
 
 import numbers
 import os
-import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from tqdm import tqdm
 
 T = TypeVar("T")
 
-# The batch of `parallel_map` that this thread works for, if any, and the batches given up on.
-_batch: ContextVar[str | None] = ContextVar("batch", default=None)
-_abandoned: set[str] = set()
+# Set while this thread runs a task of `parallel_map`.
+_is_abandoned: ContextVar[Callable[[], bool] | None] = ContextVar("is_abandoned", default=None)
 
 
 class Job(NamedTuple):
@@ -30,7 +28,7 @@ def count_threads(n_jobs: int | None) -> int:
     """Resolve `n_jobs`: None is every allowed core, -1 too, and -2 all but one."""
     if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs (--threads) must be a non-zero whole number, not {n_jobs!r}.")
-    if _batch.get() is not None:
+    if is_in_task():
         return 1
     cores = _count_cores(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0)
     if n_jobs is None:
@@ -48,7 +46,7 @@ def _count_cores(affinity: int) -> int:
 
 def progress_bar(label: str, unit: str, total: int | None = None, delay: float = 1.0) -> Any:
     """A bar on a terminal, for work that takes long enough to need one."""
-    hidden = True if _batch.get() is not None else None
+    hidden = True if is_in_task() else None
     return tqdm(desc=label, unit=unit, total=total, delay=delay, leave=False, disable=hidden)
 
 
@@ -72,28 +70,20 @@ def core_job(label: str, unit: str = "step", n_jobs: int | None = 1) -> Iterator
             bar.close()
 
 
-def parallel_map(
-    function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None
-) -> Iterator[T]:
-    """Yield `function(*task)` in order. Threads are handed out here, so tasks get one each."""
-    batch = uuid.uuid4().hex
-    pool = Parallel(count_threads(n_jobs), prefer="threads", return_as="generator", batch_size=1)
+def run_task(call: Callable[[], T], is_abandoned: Callable[[], bool] = lambda: False) -> T:
+    """Run one of many tasks: with one core thread and no bars, until nobody wants its result."""
+    outer = _is_abandoned.get() or is_abandoned
+    token = _is_abandoned.set(lambda: is_abandoned() or outer())
     try:
-        yield from pool(delayed(_run_task)(batch, function, task) for task in tasks)
-    except BaseException:
-        # Ctrl-C reaches the main thread alone.
-        _abandoned.add(batch)
-        raise
-
-
-def _run_task(batch: str, function: Callable[..., T], task: tuple[Any, ...]) -> T:
-    token = _batch.set(batch)
-    try:
-        return function(*task)
+        return call()
     finally:
-        _batch.reset(token)
+        _is_abandoned.reset(token)
+
+
+def is_in_task() -> bool:
+    return _is_abandoned.get() is not None
 
 
 def _stop_if_abandoned() -> None:
-    if _batch.get() in _abandoned:
+    if (is_abandoned := _is_abandoned.get()) and is_abandoned():
         raise KeyboardInterrupt

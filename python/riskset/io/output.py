@@ -34,11 +34,16 @@ def check_output(path: str | Path, *, overwrite: bool, folder: bool) -> None:
 
 def write_text(path: str | Path, text: str) -> None:
     """Write UTF-8 text, so that `path` holds either all of it or what it held before."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
+    """Write so that `path` holds either all of `content` or what it held before."""
     check_output(path, overwrite=True, folder=False)
     target = _resolve(path)
     with _scratch(target.parent) as scratch:
         with (scratch / target.name).open("wb") as file:
-            file.write(text.encode())
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         target.parent.mkdir(parents=True, exist_ok=True)

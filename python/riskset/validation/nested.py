@@ -15,10 +15,12 @@ from riskset._follow_up import FollowUp, code_labels
 from riskset._groups import assign_groups
 from riskset._matrix import GeneMatrix
 from riskset._messages import require_count
-from riskset._resampling import Split, make_splits, resolve_seed
-from riskset._runtime import parallel_map, progress_bar
+from riskset._parallel import parallel_map
+from riskset._resampling import Split, make_splits, resolve_seed, seeded_splitter
+from riskset._runtime import progress_bar
+from riskset._steps import flatten, splits_by_group, takes
 from riskset.outcome import Outcome
-from riskset.validation.fold import Scored, Study, flatten, pooled_c_index, run_fold, takes
+from riskset.validation.fold import Scored, Study, pooled_c_index, run_fold
 from riskset.validation.permutation import permutation_test
 
 MIN_EVENTS = 10
@@ -42,7 +44,8 @@ class Validation:
         For each `repeat` and `fold`: its held-out `patients` and `events`, `c_index` and `status`.
     predictions
         For each held-out sample in each `repeat`: its `fold`, `time`, `event`, `risk`, and
-        `group` by the median of that fold's training patients. Risks compare within a fold only.
+        `group` by the median of that fold's training patients. Risks compare within a fold
+        only, and a fold whose model has no terms gives no groups.
     seed
         The `random_state` that repeats this run.
     """
@@ -100,6 +103,7 @@ def validate(
     table = covariate_table(covariates, matrix)
     group = None if groups is None else code_labels(groups, matrix, "groups")[0]
     study = Study(_seeded_steps(estimator, table, seed), matrix, y, table, follow_up.stratum, group)
+    _refuse_blind_searches(study)
 
     repeats = _into_repeats(make_splits(cv, n_repeats, follow_up, group, seed))
     results = _cross_validate(study, [split for repeat in repeats for split in repeat], n_jobs)
@@ -115,7 +119,7 @@ def validate(
 
 
 def _seeded_steps(estimator: Any, covariates: pd.DataFrame, seed: int) -> list[Any]:
-    steps = [clone(step) for step in flatten(estimator)]
+    steps = [clone(step, safe=False) for step in flatten(estimator)]
     if not steps or not hasattr(steps[-1], "predict"):
         raise ValueError(
             "The estimator, or its last step, needs a predict method that gives risks."
@@ -125,12 +129,32 @@ def _seeded_steps(estimator: Any, covariates: pd.DataFrame, seed: int) -> list[A
             "No step of the estimator takes `covariates` in its fit, so they would be ignored. "
             "Use a riskset model as the last step, or leave them out."
         )
-    for step in steps:
+    for step in filter(lambda step: hasattr(step, "get_params"), steps):
+        if hasattr(step, "cv"):
+            step.set_params(cv=seeded_splitter(step.cv, seed))
         unseeded = [
             k for k, v in step.get_params().items() if v is None and k.endswith("random_state")
         ]
         step.set_params(**dict.fromkeys(unseeded, seed))
     return steps
+
+
+def _refuse_blind_searches(study: Study) -> None:
+    """A search passes on nothing but X and y, and groups if its splitter asks for them."""
+    for search in filter(
+        lambda step: hasattr(step, "estimator") and hasattr(step, "cv"), study.steps
+    ):
+        name = type(search).__name__
+        if study.groups is not None and not splits_by_group(search):
+            raise ValueError(
+                f"{name} would split groups between its folds. Give it cv=GroupKFold()."
+            )
+        if study.strata is not None and any(
+            takes(s.fit, "strata") for s in flatten(search.estimator)
+        ):
+            raise ValueError(
+                f"{name} cannot pass `strata` to its model. Use CoxNet, which tunes itself."
+            )
 
 
 def _into_repeats(splits: list[Split]) -> list[list[Split]]:
@@ -151,7 +175,7 @@ def _cross_validate(
 ) -> list[Scored | Exception]:
     results: list[Scored | Exception] = []
     with progress_bar("Cross-validation", "fold", len(splits)) as bar:
-        for result in parallel_map(run_fold, [(study, split, [None]) for split in splits], n_jobs):
+        for result in parallel_map(run_fold, study, [(split, [None]) for split in splits], n_jobs):
             results += result
             bar.update()
     failures = [result for result in results if isinstance(result, Exception)]
@@ -183,7 +207,9 @@ def _tabulate(
         counts = {"patients": len(test), "events": outcome["event"].sum()}
         folds.append({**place, **counts, "c_index": pooled_c_index([result]), "status": status})
         if isinstance(result, Scored):
-            scores = {"risk": result.risk, "group": assign_groups(result.risk, [result.cutoff])}
+            # A model that gives everyone the same risk has no groups.
+            placed = np.where(np.isnan(result.cutoff), np.nan, result.risk)
+            scores = {"risk": result.risk, "group": assign_groups(placed, [result.cutoff])}
             predictions.append(pd.DataFrame({**place, **outcome, **scores}, test))
     table = pd.concat(predictions).rename_axis("row").sort_values(["repeat", "row"])
     return pd.DataFrame(folds), table.set_axis(

@@ -5,8 +5,9 @@ from math import gcd
 import numpy as np
 from numpy.typing import NDArray
 
+from riskset._parallel import count_workers, parallel_map
 from riskset._resampling import Split, permute_within
-from riskset._runtime import count_threads, parallel_map, progress_bar
+from riskset._runtime import progress_bar
 from riskset.validation.fold import Study, pooled_c_index, run_fold
 
 # Permutations in a task: enough to repay the fold's preparation, few enough to show progress.
@@ -29,18 +30,18 @@ def permutation_test(
     cells = np.unique(membership, axis=0, return_inverse=True)[1].ravel()
 
     enough = max(10, limit // 10 + 1)
-    threads = count_threads(n_jobs)
     null = np.empty(0)
     with progress_bar("Permutations", "fit", limit * len(splits)) as bar:
         while len(null) < limit:
             # Most analyses without signal stop within the first round.
             stop = min(limit, len(null) + (1000 if len(null) else 3 * enough))
             drawn = [permute_within(cells, study.groups, seed, k) for k in range(len(null), stop)]
+            threads = count_workers(n_jobs)
             n_chunks = max(threads // gcd(threads, len(splits)), -(-len(drawn) // _TASK_SIZE))
             chunks = np.array_split(np.arange(len(drawn)), min(n_chunks, len(drawn)))
-            tasks = [(study, split, [drawn[k] for k in c]) for split in splits for c in chunks]
+            tasks = [(split, [drawn[k] for k in c]) for split in splits for c in chunks]
             pairs = []
-            for results in parallel_map(run_fold, tasks, n_jobs):
+            for results in parallel_map(run_fold, study, tasks, n_jobs):
                 pairs += results
                 bar.update(len(results))
             null = np.append(
