@@ -11,8 +11,9 @@ LABELS = {1: ["low", "high"], 2: ["low", "intermediate", "high"]}
 
 
 def assign_groups(risk: ArrayLike, cutoffs: Sequence[float]) -> pd.Categorical:
-    """A patient is in the higher group only if their risk exceeds the cut-off."""
-    codes = np.searchsorted(np.asarray(cutoffs), np.asarray(risk), side="left")
+    """A patient is in the higher group only if their risk exceeds the cut-off. NaN is in none."""
+    risk = np.asarray(risk, dtype=np.float64)
+    codes = np.where(np.isnan(risk), -1, np.searchsorted(np.asarray(cutoffs), risk, side="left"))
     return pd.Categorical.from_codes(codes, LABELS[len(cutoffs)], ordered=True)
 
 

@@ -88,9 +88,9 @@ class GeneMatrix:
         with self.naming_bad_cells():
             return _core.weighted_sum(self.values, columns.tolist(), coef.tolist())
 
-    def profile(self) -> list[NDArray[np.float64]]:
+    def profile(self, n_jobs: int | None) -> list[NDArray[np.float64]]:
         """Each gene's share of gaps, share of values above its lowest, and median."""
-        with core_job("Profiling genes", "gene", None) as job:
+        with core_job("Profiling genes", "gene", n_jobs) as job:
             return _core.profile_genes(self.values, job)
 
     def filled(self, columns: NDArray[np.intp], fills: NDArray[np.float64]) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 import numbers
 import secrets
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -50,12 +51,20 @@ def make_splits(
         ]
     if hasattr(cv, "split"):
         named = {"groups": groups} if groups is not None else {}
-        cv = cv.split(np.empty((n_patients, 1)), follow_up.event, **named)
+        cv = seeded_splitter(cv, seed).split(np.empty((n_patients, 1)), follow_up.event, **named)
     splits = [(_rows(train, n_patients), _rows(test, n_patients)) for train, test in cv]
     unit = np.arange(n_patients) if groups is None else groups
     if not splits or any(np.isin(unit[test], unit[train]).any() for train, test in splits):
         raise ValueError("cv must give (train, test) pairs that share no patient and no group.")
     return splits
+
+
+def seeded_splitter(cv: Any, seed: int) -> Any:
+    """A copy that shuffles by this seed, if `cv` is a splitter that has none of its own."""
+    if getattr(cv, "random_state", 0) is None:
+        cv = copy(cv)
+        cv.random_state = seed
+    return cv
 
 
 def permute_within(

@@ -23,7 +23,8 @@ def save(folder, X, clinical):
 
 
 def table(path):
-    return pd.read_csv(path, sep="\t", index_col=0, float_precision="round_trip")
+    exact = dict.fromkeys(["risk", "coef"], float)
+    return pd.read_csv(path, sep="\t", index_col=0, converters=exact)
 
 
 def summary(folder):
@@ -45,6 +46,7 @@ def test_demo_finds_true_genes_and_never_overwrites(tmp_path, monkeypatch, capsy
     assert "The genes predict outcome" in capsys.readouterr().out
 
 
+@pytest.mark.filterwarnings("default:Took")
 def test_predict_and_the_formula_reproduce_the_run(cohort, tmp_path):
     raw = 2**cohort.X
     cohort.clinical.loc["P003", ["age", "stage"]] = np.nan
@@ -117,7 +119,7 @@ def test_gaps_are_dropped_or_filled_and_reported(cohort, tmp_path):
     )
     notes = {note["topic"]: note["items"] for note in summary(tmp_path / "out")["audit"]["notes"]}
     assert (notes["genes_gaps"], notes["genes_filled"]) == (["G001"], ["G002", "G003"])
-    assert "Dropped 1 gene with gaps" in (tmp_path / "out" / "report.html").read_text()
+    assert "Left out 1 gene with gaps" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_no_usable_gene_is_a_result(cohort, tmp_path, capsys):
@@ -129,6 +131,19 @@ def test_no_usable_gene_is_a_result(cohort, tmp_path, capsys):
     assert "no evidence" in (tmp_path / "out" / "report.html").read_text()
     riskset("predict", tmp_path / "out" / "model.json", expression, "--out", tmp_path / "p.tsv")
     assert set(table(tmp_path / "p.tsv")["group"]) == {"low"}
+
+
+def test_too_few_permutations_give_no_verdict_and_odd_covariates_are_flagged(cohort, tmp_path):
+    is_spared = (cohort.clinical["event"] == 0) & (np.arange(151) % 3 == 0)
+    clinical = cohort.clinical.assign(
+        site=np.where(is_spared, "B", "A"), twice=2 * cohort.clinical["age"]
+    )
+    options = ["--covariates", "site", "age", "twice", "--permutations", 9]
+    riskset("run", *save(tmp_path, cohort.X, clinical), "--out", tmp_path / "out", *options)
+    found = summary(tmp_path / "out")
+    assert (found["p_permutation"], found["verdict"]) == (0.1, "untested")
+    assert found["covariate_status"] == {"site[B]": "monotone", "age": "ok", "twice": "collinear"}
+    assert "monotone: not an estimate" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_names_stay_text(cohort, tmp_path):

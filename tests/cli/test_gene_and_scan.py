@@ -76,7 +76,7 @@ def test_scan_joins_both_scans_for_every_gene(cohort, tmp_path, capsys):
     for words in (
         "patients ('G02')",
         "medians ('G03')",
-        "more ('G05')",
+        "most patients ('G05')",
         "Took 'age'",
         "Only the Cox",
     ):

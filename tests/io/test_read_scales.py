@@ -79,5 +79,5 @@ def test_each_sample_is_transformed_alone_and_the_input_is_kept(values, transfor
     X = pd.DataFrame(values.copy())
     together = apply_transform(X, transform)
     assert apply_transform(X.iloc[-1:], transform).equals(together.iloc[-1:])
-    assert (together.attrs, X.attrs) == ({"transform": transform}, {})
+    assert (together.attrs["transform"], X.attrs) == (transform, {})
     np.testing.assert_array_equal(X, values)

@@ -42,16 +42,24 @@ def test_the_file_predicts_as_the_model_did(cohort, tmp_path):
 
 def test_format_1_still_opens():
     signature = rs.load(STORED)
-    X = pd.DataFrame({"B": [3.0, 7.0], "A": [15.0, 7.0]}, ["p", "q"])
+    X = pd.DataFrame({"B": [3.0, 7.0], "A": [15.0, 3.0]}, ["p", "q"])
     clinical = pd.DataFrame({"age": [70, np.nan], "stage": ["II", "IV"]}, X.index)
-    risk = signature.predict(X, covariates=clinical)
-    by_hand = [0.5 * 4 - 0.25 * 2 + 0.02 * 70 + 0.75 - 2.5, 0.5 * 3 - 0.25 * 3 + 0.02 * 60 - 2.5]
+    with pytest.warns(UserWarning, match="'age' to be 60.0 for 1 sample"):
+        risk = signature.predict(X, covariates=clinical)
+    by_hand = [
+        0.5 * 4 - 0.25 * 2 + 0.02 * 70 + 0.75 - 2.5,
+        0.5 * 2 - 0.25 * 3 + 0.02 * 60 + 0.75 - 2.5,
+    ]
     np.testing.assert_allclose(risk, by_hand)
     assert signature.assign_groups(risk).tolist() == ["high", "low"]
     np.testing.assert_allclose(signature.survival(risk, 150)[150.0], np.exp(-np.exp(risk - 2)))
     assert signature.time_unit == "days"
     with pytest.raises(ValueError, match="has not seen: 'V'"):
         signature.predict(X, covariates=clinical.assign(stage="V"))
+    with pytest.raises(ValueError, match="'age' has a median of 25550"):
+        signature.predict(X, covariates=clinical.assign(age=365 * 70))
+    with pytest.raises(ValueError, match="'age' has no values"):
+        signature.predict(pd.concat([X[1:]] * 5), covariates=pd.concat([clinical[1:]] * 5))
     with pytest.raises(ValueError, match="needs the covariates 'age', 'stage'"):
         signature.predict(X)
 
@@ -102,9 +110,29 @@ def test_absent_genes_are_refused_and_gaps_are_reported(cohort):
             signature.predict(X)
     X = cohort.X.copy()
     X.loc["P001", gene] = np.nan
-    with pytest.warns(UserWarning, match="Filled 1 gap .* 'P001'"):
+    with pytest.warns(UserWarning, match="Filled gaps .* 1 sample: 'P001'"):
         risk = signature.predict(X)
     pd.testing.assert_series_equal(risk, signature.predict(X.fillna(cohort.X.median())))
+
+
+@pytest.mark.parametrize(("value", "reason"), [(np.nan, "gaps carry"), (30.0, "far outside")])
+def test_an_unusable_sample_gets_no_risk(cohort, value, reason):
+    _, signature = freeze(cohort.X, cohort.y)
+    X = cohort.X.copy()
+    X.loc["P002"] = value
+    with pytest.warns(UserWarning, match=f"no risk to 1 sample .*{reason}.*'P002'"):
+        groups = signature.assign_groups(signature.predict(X))
+    assert groups.index[groups.isna()].tolist() == ["P002"]
+
+
+def test_counts_per_million_remember_their_genes(cohort):
+    raw = pd.DataFrame(np.round(2 ** cohort.X.to_numpy()), cohort.X.index, cohort.X.columns)
+    some = apply_transform(raw, "log2_cpm").iloc[:, :150]
+    model, signature = freeze(some, cohort.y)
+    np.testing.assert_array_equal(signature.predict(raw), model.predict(some))
+    for other in (raw.iloc[:, :160], raw.join(raw.add_prefix("more"))):
+        with pytest.raises(ValueError, match="counts per million"):
+            signature.predict(apply_transform(other, "log2_cpm"))
 
 
 def test_only_weighted_sums_of_the_genes_are_frozen(cohort):

@@ -1,14 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_selection import SelectKBest
-from sklearn.model_selection import GridSearchCV, KFold, RepeatedKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, RepeatedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import riskset as rs
+from riskset._covariates import CovariateFilling
 from riskset._resampling import permute_within
 from support import folds, simulate
 
@@ -161,6 +163,64 @@ def test_covariates_are_filled_from_training_rows_and_rare_levels_merged():
     assert seen.loc["s2", "site"] == "b"
 
 
+def test_rare_stages_join_their_neighbours_in_any_spelling():
+    sizes = {
+        "Stage IA": 20,
+        "stage ia": 2,
+        "Stage IB": 9,
+        "Stage II": 1,
+        "Stage IIA": 6,
+        "Stage IV": 2,
+        "other": 1,
+    }
+    table = pd.DataFrame({"stage": np.repeat(list(sizes), list(sizes.values()))})
+    merged = CovariateFilling.learn(table).apply(table)["stage"]
+    assert merged.value_counts().to_dict() == {"Stage IA": 23, "Stage IB": 9, "Stage IIA": 9}
+
+
+def test_a_measurement_with_stray_text_is_not_a_factor():
+    s = simulate(60, 3)
+    age = pd.DataFrame({"age": [">85", *map(str, range(30, 89))]}, s.X.index)
+    with pytest.raises(ValueError, match="'age' holds numbers as text, beside '>85'"):
+        rs.validate(rs.CoxPH(), s.X, s.y, covariates=age)
+
+
+def test_searches_keep_groups_together_or_are_refused():
+    s, patient = simulate(60, 3).take(np.repeat(np.arange(60), 2)), np.repeat(np.arange(60), 2)
+    search = GridSearchCV(rs.CoxPH(), {"ties": ["efron", "breslow"]}, cv=GroupKFold(3))
+    options = {"n_repeats": 1, "n_permutations": 0, "random_state": 0}
+    assert rs.validate(search, s.X, s.y, groups=patient, **options).c_index > 0.65
+    with pytest.raises(ValueError, match="cannot pass `strata`"):
+        rs.validate(search, s.X, s.y, groups=patient, strata=s.strata)
+    with pytest.raises(ValueError, match="would split groups"):
+        rs.validate(search.set_params(cv=3), s.X, s.y, groups=patient)
+
+
+def test_searches_score_with_covariates_under_metadata_routing():
+    s = simulate(100, 5)
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(rs.CoxNet(), {"alphas": [5.0, 0.02]}).fit(
+            s.X, s.y, covariates=s.covariates
+        )
+    assert search.best_params_ == {"alphas": 0.02}
+
+
+def test_the_seed_reaches_splitters_and_plain_classes_work():
+    class Plain:
+        def fit(self, X, y):
+            self.model = rs.CoxPH().fit(X, y)
+
+        def predict(self, X):
+            return self.model.predict(X)
+
+    s, cv = simulate(100, 20), KFold(3, shuffle=True)
+    for estimator in (Plain(), rs.CoxNet(cv=cv)):
+        first, second = (
+            rs.validate(estimator, s.X, s.y, cv=cv, n_permutations=0, random_state=1) for _ in "ab"
+        )
+        pd.testing.assert_frame_equal(first.predictions, second.predictions)
+
+
 def test_takes_splitters_arrays_and_searches():
     s = simulate(100, 10)
     search = GridSearchCV(screened(), {"selectkbest__k": [1, 3]}, cv=KFold(3))
@@ -174,7 +234,9 @@ def test_takes_splitters_arrays_and_searches():
 def test_one_gene_or_none_may_survive_a_screen():
     s = simulate(100, 10)
     assert rs.validate(screened(1), s.X, s.y, n_permutations=0, random_state=0).c_index > 0.55
-    assert rs.validate(screened(0), s.X, s.y, n_permutations=0).c_index == 0.5
+    empty = rs.validate(screened(0), s.X, s.y, n_permutations=0)
+    assert empty.c_index == 0.5
+    assert empty.predictions["group"].isna().all()
 
 
 def test_a_failed_fold_is_counted_and_a_failed_analysis_is_raised():

@@ -52,4 +52,5 @@ def predict(
     group = signature.assign_groups(risk)
     write_table(out, risk.to_frame().assign(group=group))
     sizes = ", ".join(f"{size} {label}" for label, size in group.value_counts(sort=False).items())
-    print(f"Wrote {count(len(risk), 'sample')} to {out}: {sizes} risk.")
+    unknown = f", {risk.isna().sum()} unknown" if risk.hasnans else ""
+    print(f"Wrote {count(len(risk), 'sample')} to {out}: {sizes} risk{unknown}.")

@@ -63,7 +63,15 @@ def transform_in_place(X: pd.DataFrame, transform: Transform) -> pd.DataFrame:
         np.log2(values, out=values)
     result = pd.DataFrame(values, X.index, X.columns, copy=False)
     result.attrs["transform"] = transform
+    if transform == "log2_cpm":
+        # It outlives any selection of genes. One string, since pandas copies attrs at every step.
+        result.attrs["universe"] = "\t".join(map(str, X.columns))
     return result
+
+
+def universe_of(X: pd.DataFrame) -> tuple[str, ...]:
+    """The genes whose counts were summed to make X; none unless it is in counts per million."""
+    return tuple(X.attrs["universe"].split("\t")) if "universe" in X.attrs else ()
 
 
 def looks_unlogged(values: NDArray[np.float64]) -> bool:

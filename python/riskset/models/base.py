@@ -1,7 +1,7 @@
 """What every linear Cox model does once it has its coefficients."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,10 @@ class LinearCoxModel(BaseEstimator):
     """
 
     ties: Ties
+    # With scikit-learn's metadata routing on, searches pass these along unasked.
+    __metadata_request__fit: ClassVar = dict.fromkeys(["covariates", "strata"], True)
+    __metadata_request__score: ClassVar = dict.fromkeys(["covariates", "strata"], True)
+    __metadata_request__predict: ClassVar = {"covariates": True}
 
     def predict(self, X: Any, *, covariates: Any = None) -> Floats:
         """The risk score: the log hazard ratio to the average training patient."""

@@ -44,6 +44,8 @@ class CoxNet(LinearCoxModel):
         The chosen penalty. A model without genes is a valid choice.
     tuning_
         For each penalty tried, the held-out `loglik` per event and its `se`.
+    covariate_status_
+        For each covariate term, its status in a `CoxPH` model of the covariates alone.
     path_end_
         Why no smaller one was tried: `curve_turned`, `grid_ended` or `not_converged`.
     """
@@ -118,6 +120,7 @@ class CoxNet(LinearCoxModel):
                 f"The fit did not converge at alpha = {alphas[0]:.3g}. Use a larger one."
             )
         self.alpha_ = float(alphas[len(solutions) - 1])
+        self.covariate_status_ = self._diagnose_covariates(data)
         self._keep(data, spread_out(data, solutions[-1:])[:, 0])
         return self
 
@@ -125,6 +128,13 @@ class CoxNet(LinearCoxModel):
     def tuning_(self) -> pd.DataFrame:
         alphas, loglik, se = self._curve
         return pd.DataFrame({"loglik": loglik, "se": se}, pd.Index(alphas, name="alpha"))
+
+    def _diagnose_covariates(self, data: TrainingData) -> dict[str, str]:
+        if not data.covariates.size:
+            return {}
+        with core_job("Covariates") as job:
+            fit = _core.cox_fit(data.covariates, data.follow_up.sorted, self.ties, job)
+        return dict(zip(data.coding.names, fit["status"], strict=True))
 
     def _make_folds(self, data: TrainingData, groups: Any) -> "_core._Folds":
         group = None if groups is None else code_labels(groups, data.matrix, "groups")[0]

@@ -31,9 +31,12 @@ class GeneFilter(TransformerMixin, BaseEstimator):
     uses_outcome = False
     """Lets a permutation test fit this step once a fold."""
 
-    def __init__(self, *, max_missing: float = 0.2, min_expressed: float = 0.2) -> None:
+    def __init__(
+        self, *, max_missing: float = 0.2, min_expressed: float = 0.2, n_jobs: int | None = None
+    ) -> None:
         self.max_missing = max_missing
         self.min_expressed = min_expressed
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
         if not (0 <= self.max_missing < 1 and 0 <= self.min_expressed < 1):
@@ -41,7 +44,7 @@ class GeneFilter(TransformerMixin, BaseEstimator):
         matrix = GeneMatrix.of(X)
         self._genes = FittedGenes.of(matrix)
         self.n_features_in_ = len(matrix.genes)
-        self._missing, expressed, self._medians = matrix.profile()
+        self._missing, expressed, self._medians = matrix.profile(self.n_jobs)
         self._has_gaps = self._missing > self.max_missing
         self._is_kept = ~self._has_gaps & (expressed > self.min_expressed)
         return self

@@ -34,12 +34,16 @@ def write_results(analysis: Analysis, folder: str | Path, *, overwrite: bool = F
 
 def _figures(analysis: Analysis) -> dict[str, Callable[..., object]]:
     validation, unit = analysis.validation, analysis.signature.time_unit
-    figures = {"kaplan_meier": partial(plot_kaplan_meier, analysis.held_out_curves, time_unit=unit)}
+    figures: dict[str, Callable[..., object]] = {}
+    if analysis.held_out_curves:
+        figures["kaplan_meier"] = partial(
+            plot_kaplan_meier, analysis.held_out_curves, time_unit=unit
+        )
     if validation.c_index_tested is not None:
         figures["permutations"] = partial(
             plot_null_distribution, validation.null_c_indices, validation.c_index_tested
         )
-    return dict(figures)
+    return figures
 
 
 def _embed(svg: Path) -> str:

@@ -26,7 +26,8 @@ def verdict(analysis: Analysis) -> tuple[str, str]:
         ),
         "untested": (
             "The signature has not been tested against chance",
-            "The permutation test was skipped, so the held-out C-index may be luck.",
+            "The permutation test was skipped, or had under the 19 permutations that it needs to "
+            "reach p = 0.05. The held-out C-index may be luck.",
         ),
     }[analysis.verdict]
 
@@ -47,7 +48,8 @@ def summarise(analysis: Analysis) -> str:
         + f" (apparent {summary['c_index_apparent']:.3f})",
         "Permutation p": "not computed"
         if p is None
-        else f"{p:.2g} ({count(summary['n_permutations'], 'permutation')}, genes only)",
+        else f"{p:.2g} ({count(summary['n_permutations'], 'permutation')} against "
+        f"C = {summary['c_index_tested']:.3f}: genes only, first repeat)",
     }
     lines = [f"{label:<18}{text}" for label, text in rows.items() if text]
     return "\n".join([*lines, "", f"{verdict(analysis)[0]}."])

@@ -73,7 +73,7 @@ def cutpoint_scan(
     - With permutations: `p_family`, the chance that any gene is this strong by luck.
     """
     n_bootstrap, n_permutations = check_counts(n_bootstrap, n_permutations)
-    min_fraction, matrix = float(min_fraction), GeneMatrix.of(X)
+    min_fraction, matrix = _check_fraction(min_fraction), GeneMatrix.of(X)
     follow_up = _check_outcome(y, matrix)
     with core_job("Cut-point scan", "gene", n_jobs) as job:
         fits = _core.cutpoint_scan(matrix.values, follow_up.sorted, min_fraction, ties, job)
@@ -127,7 +127,7 @@ _STABILITY = "cutpoint_low", "cutpoint_high", "same_direction", "hazard_ratio_oo
 def best_cut(values: ArrayLike, y: Outcome, *, min_fraction: float = 0.2) -> float:
     """The largest value of the low group at the best cut of one score; NaN if there is no cut."""
     score, follow_up = _check_score(values, y)
-    found = _core.best_cut(score, follow_up.sorted, float(min_fraction))
+    found = _core.best_cut(score, follow_up.sorted, _check_fraction(min_fraction))
     return np.nan if found is None else found[0]
 
 
@@ -138,7 +138,17 @@ def bootstrap_cuts(
     score, follow_up = _check_score(values, y)
     count, _ = check_counts(n_bootstrap, 0)
     with core_job("Bootstrap") as job:
-        return _core.bootstrap_cuts(score, follow_up.sorted, float(min_fraction), seed, count, job)
+        return _core.bootstrap_cuts(
+            score, follow_up.sorted, _check_fraction(min_fraction), seed, count, job
+        )
+
+
+def _check_fraction(min_fraction: float) -> float:
+    if not 0 <= float(min_fraction) <= 0.5:
+        raise ValueError(
+            f"min_fraction (--min-fraction) must lie between 0 and 0.5, not {min_fraction!r}."
+        )
+    return float(min_fraction)
 
 
 def _check_outcome(y: Outcome, patients: GeneMatrix | None) -> FollowUp:

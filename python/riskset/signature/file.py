@@ -80,6 +80,7 @@ def _dump_covariates(signature: "Signature") -> list[dict[str, Any]]:
         entry: dict[str, Any] = {"name": name, "fill": signature.filling.fills[name]}
         if levels is None:
             entry["coef"] = next(coefs)
+            entry["range"] = signature.filling.ranges[name]
         else:
             entry["levels"] = list(levels)
             entry["coefs"] = [0.0, *(next(coefs) for _ in levels[1:])]
@@ -125,12 +126,14 @@ def _parse_baseline(entry: Any) -> BaselineHazard | None:
 
 
 def _parse_covariates(entries: list[Any]) -> dict[str, Any]:
-    filling, coding, coefs = CovariateFilling({}, {}), CovariateCoding({}), []
+    filling, coding, coefs = CovariateFilling({}, {}, {}), CovariateCoding({}), []
     for entry in entries:
         name = _typed(entry["name"], str)
         if "levels" not in entry:
             coding.levels[name] = None
             filling.fills[name], coef = _numbers([entry["fill"], entry["coef"]])
+            low, high = _increasing(entry["range"], "ends of a range").tolist()
+            filling.ranges[name] = low, high
             coefs.append(coef)
             continue
         levels = coding.levels[name] = tuple(_typed(level, str) for level in entry["levels"])

@@ -1,6 +1,5 @@
 """A fitted model reduced to what prediction needs."""
 
-import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,13 +10,21 @@ from numpy.typing import ArrayLike
 
 from riskset._baseline import BaselineHazard
 from riskset._covariates import CovariateCoding, CovariateFilling, covariate_table
-from riskset._groups import assign_groups
+from riskset._groups import assign_groups, percentile_cutoffs
 from riskset._matrix import GeneMatrix
-from riskset._messages import count, name_some
+from riskset._messages import count
+from riskset._steps import flatten
 from riskset.io import Transform, write_text
+from riskset.io.transform import universe_of
 from riskset.outcome import as_horizons
 from riskset.signature import file
-from riskset.signature.new_cohort import read_genes, refuse_drift, rescale_to_training
+from riskset.signature.new_cohort import (
+    check_covariates,
+    find_unscorable,
+    read_genes,
+    refuse_drift,
+    rescale_to_training,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +69,7 @@ class Signature:
         `X` and `covariates` are the training data. The groups are split at their median risk,
         and the transform is the one that `read_cohort` noted on X.
         """
+        estimator = getattr(estimator, "best_estimator_", estimator)
         model, names = _last_step(estimator, X)
         used = np.flatnonzero(model.coef_)
         values = X[names[used]].astype(np.float64).replace([np.inf, -np.inf], np.nan)
@@ -84,7 +92,7 @@ class Signature:
             method=type(model).__name__,
             transform=transform,
             time_unit=time_unit,
-            universe=tuple(map(str, X.columns)) if transform == "log2_cpm" else (),
+            universe=universe_of(X),
         )
         risk = signature.risk_of(values, table)
         beside = {"covariates": filling.apply(table)} if coding.levels else {}
@@ -94,7 +102,7 @@ class Signature:
                 "frozen. Steps before the model may select genes or fill gaps, "
                 "but not rescale them."
             )
-        return replace(signature, cutoffs=(float(np.median(risk)),))
+        return replace(signature, cutoffs=tuple(percentile_cutoffs(risk, [50]).tolist()))
 
     def predict(
         self,
@@ -105,7 +113,7 @@ class Signature:
         rescale: Literal["cohort"] | None = None,
         check_drift: bool = True,
     ) -> pd.Series:
-        """Each sample's risk. Higher is worse, and 0 is the average training patient.
+        """Each sample's risk: higher is worse, 0 is the training mean, and NaN is unknown.
 
         Parameters
         ----------
@@ -131,13 +139,10 @@ class Signature:
             values = rescale_to_training(self.genes, values)
         elif check_drift:
             refuse_drift(self, values)
-        if (gaps := values.isna()).any(axis=None):
-            warnings.warn(
-                f"Filled {count(int(gaps.to_numpy().sum()), 'gap')} in signature genes with "
-                f"training medians, for {name_some(values.index[gaps.any(axis=1)])}.",
-                stacklevel=2,
-            )
-        return self.risk_of(values, covariates)
+        table = covariate_table(covariates, GeneMatrix.of(values))
+        check_covariates(self, table, check_drift=check_drift)
+        is_unscorable = find_unscorable(self.genes, values, check_drift=check_drift)
+        return self.risk_of(values, table).mask(is_unscorable.to_numpy())
 
     def assign_groups(self, risk: pd.Series) -> pd.Series:
         """The risk group for each risk from `predict`."""
@@ -179,8 +184,8 @@ def load(path: str | Path) -> Signature:
 
 def _last_step(estimator: Any, X: Any) -> tuple[Any, pd.Index]:
     """The model, and the genes that its coefficients belong to."""
-    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    if not isinstance(X, pd.DataFrame) or not hasattr(steps[-1], "covariate_coding_"):
+    steps = flatten(estimator)
+    if not isinstance(X, pd.DataFrame) or not steps or not hasattr(steps[-1], "covariate_coding_"):
         raise ValueError(
             "A signature needs a fitted riskset model, and X as a DataFrame with gene names."
         )

@@ -1,5 +1,6 @@
 """Bringing new samples onto a signature's scale, or refusing them."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from riskset._matrix import GeneMatrix, find_genes
 from riskset._messages import count, name_some
 from riskset.io import Transform, apply_transform, detect_transform
+from riskset.io.transform import universe_of
 
 if TYPE_CHECKING:
     from riskset.signature.model import Signature
@@ -15,6 +17,10 @@ if TYPE_CHECKING:
 MIN_COHORT = 20
 """Fewer samples say too little about a gene's mean and spread."""
 MIN_UNIVERSE_SHARE = 0.95
+# With fewer samples, a column without values may be a few gaps.
+_MIN_FOR_EMPTY = 5
+# With fewer genes, one patient's extreme values say little about their scale.
+_MIN_FOR_OUTLIER = 5
 
 
 def read_genes(
@@ -34,7 +40,7 @@ def read_genes(
     _require_genes(signature.genes, ~signature.genes.index.isin(names))
     columns = find_genes(names, signature.genes.index, "X")
     given = _numbers(X.iloc[:, columns], signature.genes.index)
-    if len(X) >= 5:
+    if len(X) >= _MIN_FOR_EMPTY:
         _require_genes(signature.genes, given.isna().all().to_numpy())
 
     is_assumed = transform is None and "transform" not in X.attrs
@@ -45,6 +51,8 @@ def read_genes(
     else:
         transform = signature.transform
     if transform == "none":
+        if (summed := universe_of(X)) and not is_other_scale:
+            _require_same_universe(signature, pd.Index(summed))
         return given
     source = given
     if transform == "log2_cpm":
@@ -82,7 +90,7 @@ def refuse_drift(signature: "Signature", values: pd.DataFrame) -> None:
     typical = shift.abs().median()
     risk_shift = abs((shift * genes["sd"] * genes["coef"]).sum()) / signature.gene_score_sd
     spread = (values.std(ddof=0) / genes["sd"]).median()
-    if typical > 0.5 + 3 * chance:
+    if typical > _drift_limit(len(values)):
         problem = f"gene means are typically {typical:.1f} SD from the training means"
     elif risk_shift > 1.5 + 4 * chance:
         problem = f"the mean risk is {risk_shift:.1f} SD from the training mean"
@@ -95,6 +103,54 @@ def refuse_drift(signature: "Signature", values: pd.DataFrame) -> None:
         "`rescale='cohort'` (--rescale cohort). If the difference is real, use "
         "`check_drift=False` (--no-check-drift)."
     )
+
+
+def find_unscorable(genes: pd.DataFrame, values: pd.DataFrame, *, check_drift: bool) -> pd.Series:
+    """Which samples get no risk: those that are mostly gaps, or on a scale of their own."""
+    weight, gaps = (genes["coef"] * genes["sd"]).abs(), values.isna()
+    is_empty = gaps.astype(float) @ weight > 0.5 * weight.sum()
+    is_astray = pd.Series(False, values.index)
+    if check_drift and len(genes) >= _MIN_FOR_OUTLIER:
+        is_astray = ((values - genes["mean"]) / genes["sd"]).abs().gt(_drift_limit(1)).mean(
+            axis=1
+        ) > 0.5
+    for samples, message in [
+        (is_empty, "Gave no risk to {} whose gaps carry over half the signature's weight"),
+        (is_astray, "Gave no risk to {} with most genes far outside the training values"),
+        (gaps.any(axis=1) & ~is_empty, "Filled gaps with training medians for {}"),
+    ]:
+        _warn_of(samples, message)
+    return is_empty | is_astray
+
+
+def check_covariates(signature: "Signature", table: pd.DataFrame, *, check_drift: bool) -> None:
+    filled = signature.filling.apply(table)
+    for name, fill in signature.filling.fills.items():
+        gaps = table[name].isna()
+        if gaps.all() and len(table) >= _MIN_FOR_EMPTY:
+            raise ValueError(
+                f"Covariate {name!r} has no values. Give them, or use a model without it."
+            )
+        if check_drift and name in signature.filling.ranges and not gaps.all():
+            low, high = signature.filling.ranges[name]
+            middle, margin = filled[name][~gaps].median(), (high - low) / np.sqrt((~gaps).sum())
+            if low < high and not low - margin <= middle <= high + margin:
+                raise ValueError(
+                    f"Covariate {name!r} has a median of {middle:g}, but ran from {low:g} to "
+                    f"{high:g} in training. Use the same unit or, if the difference is real, "
+                    "`check_drift=False` (--no-check-drift)."
+                )
+        _warn_of(gaps, f"Took {name!r} to be {fill!r} for {{}} without it")
+
+
+def _warn_of(samples: pd.Series, message: str) -> None:
+    if len(ids := samples.index[samples.to_numpy()]):
+        sentence = message.replace("{}", count(len(ids), "sample"), 1)
+        warnings.warn(f"{sentence}: {name_some(ids)}.", stacklevel=4)
+
+
+def _drift_limit(n_samples: int) -> float:
+    return 0.5 + 3 / np.sqrt(n_samples)
 
 
 def _shift(genes: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
@@ -133,6 +189,18 @@ def _find_universe(signature: "Signature", names: pd.Index) -> Any:
             "none)."
         )
     return present
+
+
+def _require_same_universe(signature: "Signature", summed: pd.Index) -> None:
+    if signature.universe and len(_find_universe(signature, summed)) < MIN_UNIVERSE_SHARE * len(
+        summed
+    ):
+        raise ValueError(
+            f"These counts per million are of {count(len(summed), 'gene')}, "
+            "but the model's were of "
+            f"{len(signature.universe):,}. Give the raw counts, "
+            "as `riskset.io.read_expression` reads them."
+        )
 
 
 def _numbers(X: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:

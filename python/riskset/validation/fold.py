@@ -1,19 +1,19 @@
 """One outer fold: fitting a whole pipeline on its training patients, and scoring the others."""
 
 from dataclasses import dataclass
-from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 
 from riskset._covariates import CovariateFilling
 from riskset._follow_up import FollowUp
+from riskset._groups import percentile_cutoffs
 from riskset._matrix import GeneMatrix
 from riskset._resampling import Rows, Split
+from riskset._steps import splits_by_group, takes
 from riskset.metrics.concordance import Pairs, count_pairs
 from riskset.models.base import LinearCoxModel
 from riskset.outcome import Outcome
@@ -35,22 +35,11 @@ class Study:
 
 
 class Scored(NamedTuple):
-    """The held-out patients' risks, and the median risk of the training patients."""
+    """The held-out patients' risks, and the training patients' median; NaN if all are equal."""
 
     risk: NDArray[np.float64]
     cutoff: float
     pairs: Pairs
-
-
-def flatten(estimator: Any) -> list[Any]:
-    """The steps of an estimator, however its pipelines are nested."""
-    if isinstance(estimator, Pipeline):
-        return [step for _, inner in estimator.steps for step in flatten(inner)]
-    return [] if estimator is None or isinstance(estimator, str) else [estimator]
-
-
-def takes(method: Any, name: str) -> bool:
-    return name in signature(method).parameters
 
 
 class Fold:
@@ -81,17 +70,19 @@ class Fold:
         parts = self.parts
         for step in self.steps[:-1]:
             parts = self._transform(step, parts, y[self.train])
-        model = clone(self.steps[-1])
-        model.fit(parts[0], y[self.train], **self._arguments(model.fit, 0))
+        model = clone(self.steps[-1], safe=False)
+        model.fit(parts[0], y[self.train], **self._fit_arguments(model))
 
         risk = self._predict(model, parts, 1)
-        cutoff = np.median(self._predict(model, parts, 0)) if permutation is None else np.nan
+        cutoff = np.nan
+        if permutation is None and np.ptp(training_risk := self._predict(model, parts, 0)):
+            [cutoff] = percentile_cutoffs(training_risk, [50])
         held_out = FollowUp.of(y[self.test], strata=self.beside["strata"][1])
         return Scored(risk, float(cutoff), count_pairs(held_out, risk))
 
     def _transform(self, step: Any, parts: list[Any], y: Outcome | None) -> list[Any]:
-        step, (train, test) = clone(step), parts
-        arguments = self._arguments(step.fit, 0)
+        step, (train, test) = clone(step, safe=False), parts
+        arguments = self._fit_arguments(step)
         if hasattr(step, "fit_transform"):
             return [step.fit_transform(train, y, **arguments), step.transform(test)]
         return [step.fit(train, y, **arguments).transform(train), step.transform(test)]
@@ -99,6 +90,10 @@ class Fold:
     def _predict(self, model: Any, parts: list[Any], side: int) -> NDArray[np.float64]:
         risk = model.predict(parts[side], **self._arguments(model.predict, side))
         return np.asarray(risk, dtype=np.float64).ravel()
+
+    def _fit_arguments(self, step: Any) -> dict[str, Any]:
+        by_group = {"groups": self.beside["groups"][0]} if splits_by_group(step) else {}
+        return self._arguments(step.fit, 0) | by_group
 
     def _arguments(self, method: Any, side: int) -> dict[str, Any]:
         """What travels beside X and this method asks for: of training (0) or held-out (1) rows."""

@@ -9,18 +9,20 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from riskset._core import __version__
-from riskset._covariates import CovariateFilling, covariate_table
-from riskset._matrix import GeneMatrix
+from riskset._covariates import CovariateFilling
 from riskset._messages import name_some
 from riskset._resampling import resolve_seed
+from riskset._steps import flatten
 from riskset.io import Cohort, Note
 from riskset.io.audit import Notes
 from riskset.metrics import KaplanMeier, concordance_index, kaplan_meier
 from riskset.outcome import surv
+from riskset.preprocessing import GeneFilter
 from riskset.signature import Signature
 from riskset.validation import Validation, validate
 from riskset.validation.nested import N_PERMUTATIONS
 from riskset.workflows.coxnet import coxnet_pipeline
+from riskset.workflows.preparation import note_covariates, note_genes, select_covariates
 
 METHODS: dict[str, Callable[[int, int | None], Pipeline]] = {"coxnet": coxnet_pipeline}
 SIGNIFICANCE = 0.05
@@ -72,7 +74,7 @@ def analyse(
             f"`method` (--method) must be one of {name_some(METHODS)}, not {method!r}."
         )
     seed = resolve_seed(random_state)
-    X, y, clinical = cohort.X, cohort.y, _select_covariates(cohort, covariates)
+    X, y, clinical = cohort.X, cohort.y, select_covariates(cohort, covariates)
     pipeline = METHODS[method](seed, n_jobs)
     validation = validate(
         pipeline,
@@ -84,14 +86,14 @@ def analyse(
         n_jobs=n_jobs,
     )
     filling = CovariateFilling.learn(clinical)
-    pipeline.fit(X, y, model__covariates=filling.apply(clinical))
+    pipeline.fit(X, y, **{f"{pipeline.steps[-1][0]}__covariates": filling.apply(clinical)})
     signature = Signature.from_model(
         pipeline, X, covariates=clinical, time_unit=cohort.audit.time_unit
     )
 
     patients = _tabulate_patients(cohort, signature, clinical, validation)
-    verdict = _judge(signature, validation)
-    notes = (*cohort.audit.notes, *_note_changes(pipeline["filter"].status_, clinical, filling))
+    verdict = _judge(signature, validation, n_permutations)
+    notes = (*cohort.audit.notes, *note_covariates(clinical, filling), *_note_fit(pipeline))
     summary = {
         "method": method,
         "verdict": verdict,
@@ -101,6 +103,7 @@ def analyse(
         "n_genes_used": int(pipeline[-1].n_features_in_),
         "n_signature": len(signature.genes),
         "covariates": list(clinical),
+        "covariate_status": getattr(pipeline[-1], "covariate_status_", {}),
         "c_index": validation.c_index,
         "c_index_apparent": concordance_index(y, patients["risk"]),
         "c_index_tested": validation.c_index_tested,
@@ -108,9 +111,10 @@ def analyse(
         "n_permutations": len(validation.null_c_indices),
         "n_folds": int(validation.folds["fold"].nunique()),
         "n_repeats": int(validation.folds["repeat"].nunique()),
+        "n_ungrouped": int(patients["held_out_group"].isna().sum()),
         "n_failed_folds": int((validation.folds["status"] != "ok").sum()),
-        "alpha": pipeline[-1].alpha_,
-        "path_end": pipeline[-1].path_end_,
+        "alpha": getattr(pipeline[-1], "alpha_", None),
+        "path_end": getattr(pipeline[-1], "path_end_", None),
         "seed": seed,
         "riskset_version": __version__,
         "audit": {**cohort.audit.to_dict(), "notes": [vars(note) for note in notes]},
@@ -121,24 +125,13 @@ def analyse(
     return Analysis(method, signature, validation, verdict, genes, patients, curves, notes, summary)
 
 
-def _select_covariates(cohort: Cohort, names: Sequence[str]) -> pd.DataFrame:
-    names = list(dict.fromkeys([names] if isinstance(names, str) else names))
-    outcome = {*cohort.audit.time_column.split(" + "), cohort.audit.event_column}
-    available = [name for name in cohort.clinical if name not in outcome]
-    if unknown := [name for name in names if name not in available]:
-        raise ValueError(
-            f"`covariates` (--covariates) must be clinical columns other than the outcome, not "
-            f"{name_some(unknown)}. The table has {name_some(available, 20) or 'none'}."
-        )
-    return covariate_table(cohort.clinical[names], GeneMatrix.of(cohort.X))
-
-
-def _judge(signature: Signature, validation: Validation) -> Verdict:
-    if validation.p_permutation is not None and validation.p_permutation > SIGNIFICANCE:
+def _judge(signature: Signature, validation: Validation, n_permutations: int) -> Verdict:
+    could_pass = (n_permutations + 1) * SIGNIFICANCE >= 1
+    if could_pass and (validation.p_permutation or 1) > SIGNIFICANCE:
         return "no_evidence"
     if signature.genes.empty:
         return "no_signature"
-    return "untested" if validation.p_permutation is None else "evidence"
+    return "evidence" if could_pass else "untested"
 
 
 def _tabulate_genes(signature: Signature) -> pd.DataFrame:
@@ -159,20 +152,17 @@ def _tabulate_patients(
     )
 
 
-def _note_changes(status: pd.Series, clinical: pd.DataFrame, filling: CovariateFilling) -> Notes:
-    """What the final fit dropped or filled. Each fold decided for itself."""
+def _note_fit(pipeline: Pipeline) -> Notes:
+    """What the final fit left out or could not estimate. Each fold decided for itself."""
     notes = Notes()
-    for topic, message in [
-        ("gaps", "Dropped {} with gaps in over 20% of patients."),
-        ("unexpressed", "Dropped {} at their lowest value in 80% of patients or more."),
-        ("filled", "Filled the gaps of {} with training medians."),
+    for step in flatten(pipeline):
+        notes += note_genes(step) if isinstance(step, GeneFilter) else []
+    status = getattr(pipeline[-1], "covariate_status_", {})
+    for kind, message in [
+        ("monotone", "Found no finite estimate for {}, as when a level has no events."),
+        ("collinear", "Could not tell {} apart from the other covariates."),
+        ("constant", "Set aside {} without variation."),
     ]:
-        notes.name(f"genes_{topic}", message, status.index[status == topic], "gene")
-    for name, fill in filling.fills.items():
-        gaps = clinical.index[clinical[name].isna()]
-        notes.name(
-            "covariate_gaps", f"Took {name!r} to be {fill!r} for {{}} without it.", gaps, "patient"
-        )
-        rare = [level for level, merged in filling.merges.get(name, {}).items() if level != merged]
-        notes.name("rare_levels", f"Merged {{}} of {name!r} into {fill!r}.", rare, "rare level")
+        terms = [term for term in status if status[term] == kind]
+        notes.name(f"covariates_{kind}", message, terms, "covariate term")
     return notes

@@ -7,4 +7,6 @@ from riskset.preprocessing import GeneFilter
 
 
 def coxnet_pipeline(seed: int, n_jobs: int | None) -> Pipeline:
-    return Pipeline([("filter", GeneFilter()), ("model", CoxNet(random_state=seed, n_jobs=n_jobs))])
+    return Pipeline(
+        [("filter", GeneFilter(n_jobs=n_jobs)), ("model", CoxNet(random_state=seed, n_jobs=n_jobs))]
+    )

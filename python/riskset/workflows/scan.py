@@ -14,7 +14,7 @@ from riskset.io import Cohort, Note
 from riskset.io.audit import Notes
 from riskset.preprocessing import GeneFilter
 from riskset.scan import cox_scan, cutpoint_scan
-from riskset.workflows.analysis import _note_changes, _select_covariates
+from riskset.workflows.preparation import note_covariates, note_genes, select_covariates
 
 _UNSCANNED = {"gaps": "missing", "unexpressed": "constant"}
 _GENES_A_BLOCK = 1000
@@ -51,9 +51,9 @@ def scan_cohort(
     """
     # The Cox scan comes second, and should not fail on its options after a long wait.
     require_count(top_k, "top_k (--top-k)", 1)
-    clinical = _select_covariates(cohort, covariates)
+    clinical = select_covariates(cohort, covariates)
     filling = CovariateFilling.learn(clinical)
-    gene_filter = GeneFilter(min_expressed=0).fit(cohort.X)
+    gene_filter = GeneFilter(min_expressed=0, n_jobs=n_jobs).fit(cohort.X)
     X, status = gene_filter.transform(cohort.X), gene_filter.status_
 
     shared: dict[str, Any] = {
@@ -76,8 +76,9 @@ def scan_cohort(
     )
     notes = (
         *cohort.audit.notes,
-        *_note_genes(status, GeneFilter().fit(X).status_),
-        *_note_changes(status.iloc[:0], clinical, filling),
+        *note_genes(gene_filter),
+        *_note_rarely_expressed(X, n_jobs),
+        *note_covariates(clinical, filling),
     )
     return CohortScan(table, tuple(clinical), notes)
 
@@ -101,17 +102,8 @@ def _cut_name(column: str) -> str:
     return column if column == "chi2" or column.startswith("cutpoint") else f"cut_{column}"
 
 
-def _note_genes(status: pd.Series, strict_status: pd.Series) -> Notes:
-    notes = Notes()
-    for topic, statuses, message in [
-        ("gaps", status, "Did not test {} with gaps in over 20% of patients."),
-        ("filled", status, "Filled the gaps of {} with medians."),
-        (
-            "unexpressed",
-            strict_status,
-            "Cox p-values may be too small for {} at their lowest value in 80% of patients "
-            "or more.",
-        ),
-    ]:
-        notes.name(f"genes_{topic}", message, statuses.index[statuses == topic], "gene")
+def _note_rarely_expressed(X: pd.DataFrame, n_jobs: int | None) -> Notes:
+    notes, status = Notes(), GeneFilter(n_jobs=n_jobs).fit(X).status_
+    message = "Cox p-values may be too small for {} at their lowest value in most patients."
+    notes.name("genes_rarely_expressed", message, status.index[status == "unexpressed"], "gene")
     return notes

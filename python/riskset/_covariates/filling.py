@@ -1,0 +1,90 @@
+"""Filling gaps in covariates, and merging levels too rare for a coefficient."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from riskset._covariates.columns import (
+    as_levels,
+    as_numbers,
+    is_numeric,
+    levels_of,
+    require_columns,
+)
+
+MIN_LEVEL_SIZE = 5
+# Stages and grades, such as "Stage IIIA", "pT2b" or "G3", which sort in their own order.
+_RANKED = re.compile(r"\d|\b(I{1,3}|IV)[ABC]?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class CovariateFilling:
+    """Gaps become the training median or the commonest level.
+
+    A rare stage, grade or ordered category joins its neighbour; any other joins the commonest.
+    """
+
+    fills: dict[str, float | str]
+    merges: dict[str, dict[str, str]]
+    """For each categorical covariate, the level that each level counts as."""
+    ranges: dict[str, tuple[float, float]]
+    """For each numeric covariate, its lowest and highest training value."""
+
+    @classmethod
+    def learn(cls, table: pd.DataFrame, training: Any = slice(None), keep: Any = None) -> Self:
+        """Learn from the `training` rows. The others lend only the names of their levels.
+
+        `keep` lists each covariate's levels that stay apart, if a model has settled that already.
+        """
+        filling = cls({}, {}, {})
+        for name, column in table.items():
+            known = column.iloc[training].dropna()
+            if known.empty:
+                raise ValueError(f"Covariate {name!r} has no values. Leave it out.")
+            if is_numeric(column):
+                numbers = as_numbers(known)
+                filling.fills[name] = float(np.median(numbers))
+                filling.ranges[name] = float(numbers.min()), float(numbers.max())
+                continue
+            levels = levels_of(column)
+            sizes = as_levels(known, levels).value_counts().reindex(levels, fill_value=0)
+            commonest = filling.fills[name] = sizes.idxmax()
+            apart = {commonest, *(keep[name] if keep else sizes.index[sizes >= MIN_LEVEL_SIZE])}
+            is_ordered = getattr(column.dtype, "ordered", False)
+            ranked = [level for level in levels if is_ordered or _RANKED.search(level)]
+            filling.merges[name] = {
+                level: level if level in apart else _neighbour(level, ranked, apart) or commonest
+                for level in levels
+            }
+        return filling
+
+    def apply(self, table: pd.DataFrame) -> pd.DataFrame:
+        require_columns(table, self.fills)
+        filled = {}
+        for name, fill in self.fills.items():
+            if merges := self.merges.get(name):
+                levels = [merges.get(level, fill) for level in as_levels(table[name], merges)]
+                filled[name] = pd.Categorical(levels, [k for k, v in merges.items() if k == v])
+            else:
+                numbers = as_numbers(table[name])
+                filled[name] = np.where(np.isnan(numbers), fill, numbers)
+        return pd.DataFrame(filled, table.index)
+
+
+def _neighbour(level: str, ranked: list[str], apart: Collection[str]) -> str | None:
+    """The next level down or up that stays apart: the one spelled more alike, or else the lower."""
+    if level not in ranked:
+        return None
+    place = ranked.index(level)
+    sides = (
+        [other for other in side if other in apart]
+        for side in (ranked[:place][::-1], ranked[place:])
+    )
+    nearest = [side[0] for side in sides if side]
+    return max(nearest, key=lambda other: sum(takewhile(bool, map(eq, level, other))), default=None)
