@@ -154,7 +154,7 @@ def test_a_stopped_client_leaves_no_work_or_data(cluster, start, tmp_path, stop)
     assert len(cluster.client.nthreads()) == 2
 
 
-@pytest.mark.parametrize("analysis", [cox, validation])
+@pytest.mark.parametrize("analysis", [cox, cutpoint, validation])
 def test_a_worker_killed_mid_run_changes_nothing(cluster, analysis, monkeypatch):
     def kill_at_first_result(*_):
         if len(cluster.workers) == 2:
@@ -194,6 +194,19 @@ def test_a_cluster_without_workers_is_reported(running_cluster, tmp_path, monkey
     monkeypatch.setattr(_cluster, "_SECONDS_BEFORE_NOTICE", 0)
     # Warnings are errors here, which ends the wait.
     with parallel_config(backend="dask"), pytest.raises(UserWarning, match="no workers"):
+        list(parallel_map(gated, Shared(tmp_path), [(0,)], None))
+
+
+def test_cancelled_work_is_explained(running_cluster, tmp_path, monkeypatch):
+    submit = running_cluster.client.submit
+
+    def submit_and_cancel(*arguments, **options):
+        future = submit(*arguments, **options)
+        future.cancel()
+        return future
+
+    monkeypatch.setattr(running_cluster.client, "submit", submit_and_cancel)
+    with parallel_config(backend="dask"), pytest.raises(OSError, match="dropped the work"):
         list(parallel_map(gated, Shared(tmp_path), [(0,)], None))
 
 
