@@ -131,4 +131,4 @@ def take_arrivals():
 
 
 def count_held():
-    return len(_cluster._fetched)
+    return len(_cluster.sharing._fetched)

@@ -160,7 +160,7 @@ def test_a_worker_killed_mid_run_changes_nothing(cluster, analysis, monkeypatch)
         if len(cluster.workers) == 2:
             cluster.kill_worker()
 
-    monkeypatch.setattr(_cluster._Census, "note", kill_at_first_result)
+    monkeypatch.setattr(_cluster.tasks._Census, "note", kill_at_first_result)
     with parallel_config(backend="dask"):
         table = analysis()
     assert len(cluster.workers) == 1
@@ -191,7 +191,7 @@ def test_late_workers_share_the_work_and_outlive_the_first_ones(cluster, tmp_pat
 def test_a_cluster_without_workers_is_reported(running_cluster, tmp_path, monkeypatch):
     while running_cluster.workers:
         running_cluster.kill_worker()
-    monkeypatch.setattr(_cluster, "_SECONDS_BEFORE_NOTICE", 0)
+    monkeypatch.setattr(_cluster.tasks, "_SECONDS_BEFORE_NOTICE", 0)
     # Warnings are errors here, which ends the wait.
     with parallel_config(backend="dask"), pytest.raises(UserWarning, match="no workers"):
         list(parallel_map(gated, Shared(tmp_path), [(0,)], None))
@@ -211,7 +211,7 @@ def test_cancelled_work_is_explained(running_cluster, tmp_path, monkeypatch):
 
 
 def test_a_silent_scheduler_is_explained(monkeypatch):
-    monkeypatch.setattr(_cluster, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(_cluster.connection, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from riskset._core import __version__
 from riskset._covariates import CovariateFilling
+from riskset._groups import assign_groups
 from riskset._messages import name_some
 from riskset._resampling import resolve_seed
 from riskset._steps import flatten
@@ -40,7 +41,7 @@ class Analysis:
         The signature's genes, strongest first: `coef` and `hazard_ratio_per_sd`, both shrunken.
     patients
         The signature's `risk` and `group` for each patient (apparent, since it was fitted on
-        them), the held-out ones from the first repeat, and the follow-up.
+        them), the group that most repeats gave them when held out, and the follow-up.
     held_out_curves
         Kaplan-Meier curves of those held-out groups.
     """
@@ -145,8 +146,10 @@ def _tabulate_patients(
     cohort: Cohort, signature: Signature, clinical: pd.DataFrame, validation: Validation
 ) -> pd.DataFrame:
     risk = signature.risk_of(cohort.X[signature.genes.index], clinical)
-    first = validation.predictions.query("repeat == 0")[["fold", "risk", "group"]]
-    table = pd.concat([risk, signature.assign_groups(risk), first.add_prefix("held_out_")], axis=1)
+    placed = validation.predictions["group"].dropna()
+    share = (placed == "high").groupby(level=0).mean().reindex(risk.index)
+    held_out = {"held_out_high_share": share, "held_out_group": assign_groups(share, [0.5])}
+    table = pd.DataFrame({"risk": risk, "group": signature.assign_groups(risk), **held_out})
     return table.assign(time=cohort.y["time"], event=cohort.y["event"].astype(int)).rename_axis(
         "sample"
     )

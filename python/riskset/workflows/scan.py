@@ -61,13 +61,11 @@ def scan_cohort(
         "n_permutations": n_permutations,
         "random_state": random_state,
         "n_jobs": n_jobs,
+        "checkpoint": checkpoint,
     }
-    cut_folder, cox_folder = (
-        None if checkpoint is None else Path(checkpoint, name) for name in ("cutpoint", "cox")
-    )
-    cuts = cutpoint_scan(X, cohort.y, min_fraction=min_fraction, checkpoint=cut_folder, **shared)
+    cuts = cutpoint_scan(X, cohort.y, min_fraction=min_fraction, **shared)
     adjustment = filling.apply(clinical) if filling.fills else None
-    cox = cox_scan(X, cohort.y, covariates=adjustment, top_k=top_k, checkpoint=cox_folder, **shared)
+    cox = cox_scan(X, cohort.y, covariates=adjustment, top_k=top_k, **shared)
     cox.insert(cox.columns.get_loc("z"), "hazard_ratio_per_sd", np.exp(cox["coef"] * _spread(X)))
 
     table = pd.concat(
