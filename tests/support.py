@@ -1,6 +1,8 @@
 """Simulated cohorts, and slow but plain NumPy twins of the core."""
 
 from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -78,6 +80,33 @@ def partial_likelihood(y, risk, ties="efron", sample_weight=None, strata=None, o
         loglik -= mean_weight * (np.log(totals) + top).sum()
         derivative[at_risk] -= mean_weight * (1 / totals) @ terms
     return loglik, derivative
+
+
+def risk_table(y, groups):
+    """For groups x patients of weights: those at risk and the deaths, groups x event times."""
+    time, event = y["time"][:, None], y["event"][:, None]
+    moments = np.unique(time[event])
+    return groups @ (1.0 * (time >= moments)), groups @ (1.0 * (event & (time == moments)))
+
+
+def logrank_scores(y, groups, weight):
+    """Each group's observed minus expected deaths, and its chi-square; NaN without variance."""
+    (n, d), (n_in, d_in) = risk_table(y, weight), risk_table(y, groups * weight)
+    share = n_in / np.maximum(n, 1)
+    score = (d_in - d * share).sum(axis=-1)
+    variance = (share * (1 - share) * d * (n - d) / np.maximum(n - 1, 1)).sum(axis=-1)
+    return score, score**2 / np.where(variance > 0, variance, np.nan)
+
+
+def all_cuts(x, y, min_fraction=0.2, weight=None):
+    """Every allowed cut from the lowest up, with the high group's score and chi-square."""
+    weight = np.ones(len(y)) if weight is None else weight.astype(float)
+    cuts = np.unique(x[weight > 0])[:-1]
+    is_high = x > cuts[:, None]
+    score, chi2 = logrank_scores(y, is_high, weight)
+    smaller = np.minimum(is_high @ weight, ~is_high @ weight)
+    allowed = (smaller >= ceil(Fraction(str(min_fraction)) * int(weight.sum()))) & ~np.isnan(chi2)
+    return cuts[allowed], score[allowed], chi2[allowed]
 
 
 def kkt_ratios(path, X, y, l1_ratio=1.0, penalty_factor=None, covariates=None, **options):

@@ -143,6 +143,24 @@ c_index <- function(uses) {
   concordance(with_strata("round(g1)", uses), cohort, weights = w, reverse = TRUE)$concordance
 }
 
+cutpoints <- function(min_fraction) {
+  one <- function(gene) {
+    x <- cohort[[gene]]
+    cuts <- Filter(function(cut) min(sum(x <= cut), sum(x > cut)) >= min_fraction * n, unique(x))
+    chi2 <- sapply(cuts, function(cut) survdiff(Surv(time, event) ~ I(x > cut), cohort)$chisq)
+    high <- x > cuts[which.max(chi2)]
+    ratio <- function(ties) {
+      exp(coef(coxph(Surv(time, event) ~ high, cohort, ties = ties, control = strict))[[1]])
+    }
+    data.frame(
+      cutpoint = max(x[!high]), n_low = sum(!high), n_high = sum(high), chi2 = max(chi2),
+      p_uncorrected = survdiff(Surv(time, event) ~ high, cohort)$pvalue,
+      efron = ratio("efron"), breslow = ratio("breslow")
+    )
+  }
+  as.list(do.call(rbind, lapply(genes, one)))
+}
+
 by_setting <- function(ties) {
   lapply(settings, function(uses) {
     list(
@@ -166,6 +184,7 @@ write_json(
     breslow = by_setting("breslow"),
     kaplan_meier = lapply(settings[c("plain", "weights")], kaplan_meier),
     logrank = lapply(settings[c("plain", "strata")], logrank),
+    cutpoints = list("0.1" = cutpoints(0.1), "0.25" = cutpoints(0.25)),
     concordance = lapply(settings[c("plain", "weights", "strata", "all")], c_index)
   ),
   "results.json",

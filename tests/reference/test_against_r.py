@@ -111,6 +111,16 @@ def test_logrank(setting):
     assert_equals_r(test.table[["observed", "expected"]].T, [r["observed"], r["expected"]])
 
 
+@pytest.mark.parametrize("min_fraction", R["cutpoints"])
+@pytest.mark.parametrize("ties", TIES)
+def test_cutpoints(ties, min_fraction):
+    table = rs.cutpoint_scan(X, y, min_fraction=float(min_fraction), ties=ties)
+    r = R["cutpoints"][min_fraction]
+    for column in ["cutpoint", "n_low", "n_high", "chi2", "p_uncorrected"]:
+        np.testing.assert_allclose(table[column], r[column], rtol=1e-9)
+    assert_equals_r(table["hazard_ratio"], r[ties])
+
+
 @pytest.mark.parametrize("setting", R["concordance"])
 def test_concordance(setting):
     options = STUDY.options(setting)
