@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from checks import Check, agree
+from cuts import maxstat_checks, maxstat_problem
 from lasso import lasso_problem, path_checks, race_paths, tuning_checks
-from race import Contender, race
+from peers import install_r
+from race import Contender, Result, race
 from simulate import simulate
 from table import Row
 
@@ -66,10 +70,64 @@ def threads() -> Iterator[Row]:
         yield Row(f"{work}, two threads", two, one, checks, 1.7, against="one thread")
 
 
+def cutpoint() -> Iterator[Row]:
+    install_r()
+    data, work = maxstat_problem(*GENOME), "Best cut, 500 x 20,000 x 100 bootstraps"
+    one, two, *peers = race(
+        data,
+        Contender("riskset.cutpoint", n_jobs=1),
+        Contender("riskset.cutpoint", n_jobs=2),
+        Contender("maxstat.cutpoint", call="formula"),
+        Contender("maxstat.cutpoint", call="bare"),
+        min_rounds=5,
+    )
+    for peer, call, target in zip(peers, ["maxstat.test", "maxstat"], [400, None], strict=True):
+        calls = peer.answer["cuts"].size
+        whole = replace(peer, seconds=peer.seconds / calls * GENOME[1] * 100, peak_bytes=None)
+        against = f"R `{call}()`, extrapolated from {calls:,} calls"
+        yield Row(work, one, whole, maxstat_checks(data, peer), target, against=against)
+    checks = [agree(two.answer, one.answer, 0)]
+    yield Row(f"{work}, two threads", two, one, checks, 1.7, against="one thread")
+
+
+def scaling() -> Iterator[Row]:
+    """Ten times the genes, then the patients. A ratio of 1 or more keeps to the growth rate."""
+    names = {"Best cut": "riskset.cutpoint", "Univariate scan": "riskset.scan_bootstrap"}
+
+    def measure(*shape: int) -> list[Result]:
+        return race(simulate(*shape), *map(Contender, names.values()), min_rounds=2)
+
+    for small, large, rate, factor in [
+        (GENOME, (500, 200_000), "linear", 10),
+        ((500, 5000), (5000, 5000), "n log n", 10 * np.log(5000) / np.log(500)),
+    ]:
+        for name, base, ours in zip(names, measure(*small), measure(*large), strict=True):
+            work = f"{name}, {large[0]:,} x {large[1]:,} x 100 bootstraps"
+            expected = replace(base, seconds=factor * base.seconds)
+            yield Row(work, ours, expected, [], against=f"{rate} from {small[0]:,} x {small[1]:,}")
+
+
+def memory(cohorts: Path) -> Iterator[Row]:
+    files = cohort_files(cohorts, "luad_tcga")
+    for work, name, count in [
+        ("Best cut", "riskset.cohort_cutpoint", 10_000),
+        ("`riskset scan`", "riskset.scan_command", 1000),
+    ]:
+        contenders = (Contender(name, n_bootstrap=n, **files) for n in [count, 100])
+        many, few = race({}, *contenders, min_rounds=1, min_seconds=0)
+        growth = Check("peak memory, as a multiple", many.peak_bytes / few.peak_bytes, 1.1)
+        checks = [agree(many.answer, few.answer, 0), growth]
+        work = f"{work} on luad_tcga, {count:,} bootstraps, all cores"
+        yield Row(work, many, few, checks, max_megabytes=1000, against="100 bootstraps")
+
+
+def cohort_files(cohorts: Path, name: str) -> dict[str, str]:
+    folder = cohorts / name
+    return {"expression": f"{folder}/expression.tsv.gz", "clinical": f"{folder}/clinical.tsv"}
+
+
 def command(cohorts: Path) -> Iterator[Row]:
-    folder = cohorts / "luad_tcga"
-    files = {"expression": f"{folder}/expression.tsv.gz", "clinical": f"{folder}/clinical.tsv"}
-    (ours,) = race({}, Contender("riskset.command", **files))
+    (ours,) = race({}, Contender("riskset.command", **cohort_files(cohorts, "luad_tcga")))
     _, one_path, _ = race_paths(*GENOME)
     two_paths = replace(one_path, seconds=2 * one_path.seconds)
     # cv.glmnet's lasso reaches 0.636 on this cohort, and other folds move that by about 0.02.
@@ -79,5 +137,7 @@ def command(cohorts: Path) -> Iterator[Row]:
     yield Row(work, ours, two_paths, checks, target=1, max_megabytes=1000, against=against)
 
 
-SIMULATED_CASES = {case.__name__: case for case in [scan, path, tuned, cox, c_index, threads]}
-COHORT_CASES = {case.__name__: case for case in [command]}
+SIMULATED_CASES = {
+    case.__name__: case for case in [scan, path, tuned, cox, c_index, threads, cutpoint, scaling]
+}
+COHORT_CASES = {case.__name__: case for case in [command, memory]}

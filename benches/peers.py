@@ -1,4 +1,4 @@
-"""The peers' own Python environment, which adelie's NumPy 1.26 keeps apart from riskset's."""
+"""The peers' own environments: R, and a Python for adelie's NumPy 1.26."""
 
 import shutil
 import subprocess
@@ -8,6 +8,9 @@ from pathlib import Path
 _REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 _ENVIRONMENT = Path(__file__).with_name(".peers") / "python"
 PEER_PYTHON = _ENVIRONMENT / "bin" / "python"
+_R_PACKAGES = ["r-base==4.5.3", "r-maxstat==0.7_26", "r-survival==3.8_12"]
+_R_ENVIRONMENT = _ENVIRONMENT.with_name("r")
+RSCRIPT = _R_ENVIRONMENT / "bin" / "Rscript"
 
 
 def install_peers() -> None:
@@ -22,7 +25,22 @@ def install_peers() -> None:
     subprocess.run([*uv, "pip", "sync", "--python", PEER_PYTHON, _REQUIREMENTS], check=True)
 
 
+def install_r() -> None:
+    """Make the R environment, unless it was finished with the same packages."""
+    receipt, wanted = _R_ENVIRONMENT / "packages.txt", "\n".join(_R_PACKAGES)
+    if receipt.exists() and receipt.read_text() == wanted:
+        return
+    if not shutil.which("micromamba"):
+        sys.exit("micromamba installs R for the cutpoint case, but it is not on the PATH.")
+    print(f"Installing R in {_R_ENVIRONMENT}", file=sys.stderr)
+    shutil.rmtree(_R_ENVIRONMENT, ignore_errors=True)
+    create = ["micromamba", "create", "--quiet", "--yes", "--prefix", _R_ENVIRONMENT]
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    subprocess.run([*create, *channel, *_R_PACKAGES], check=True, stdout=sys.stderr)
+    receipt.write_text(wanted)
+
+
 def peer_versions() -> list[str]:
     """The name and version of each package that was asked for by name."""
-    lines = _REQUIREMENTS.with_suffix(".in").read_text().splitlines()
+    lines = _REQUIREMENTS.with_suffix(".in").read_text().splitlines() + _R_PACKAGES
     return [line.replace("==", " ") for line in lines if "==" in line]

@@ -33,7 +33,7 @@ class Contender:
 class Result:
     package: str
     seconds: float
-    peak_bytes: float
+    peak_bytes: float | None
     answer: Arrays
 
 

@@ -11,23 +11,27 @@ from peers import install_peers
 from table import Row, print_heading, print_row
 
 
+def add_data_option(parser: argparse.ArgumentParser, purpose: str) -> None:
+    """`--data FOLDER` gives the attribute `cohorts`."""
+
+    def find_cohorts(folder: str) -> Path:
+        if not (cohorts := Path(folder).resolve() / "data" / "cohorts").is_dir():
+            raise argparse.ArgumentTypeError(f"{cohorts} is not a folder")
+        return cohorts
+
+    meaning = f"the folder that holds data/cohorts; needed for: {purpose}"
+    parser.add_argument("--data", dest="cohorts", type=find_cohorts, metavar="FOLDER", help=meaning)
+
+
 def choose_cases() -> list[Callable[[], Iterator[Row]]]:
     parser = argparse.ArgumentParser(description=__doc__)
     names = ", ".join([*SIMULATED_CASES, *COHORT_CASES])
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{names}; by default, all")
-    parser.add_argument(
-        "--data",
-        type=Path,
-        metavar="FOLDER",
-        help=f"the folder that holds data/cohorts; needed for: {', '.join(COHORT_CASES)}",
-    )
+    add_data_option(parser, ", ".join(COHORT_CASES))
     arguments = parser.parse_args()
 
     cases = dict(SIMULATED_CASES)
-    if arguments.data:
-        cohorts = arguments.data.resolve() / "data" / "cohorts"
-        if not cohorts.is_dir():
-            parser.error(f"{cohorts} is not a folder")
+    if cohorts := arguments.cohorts:
         cases |= {name: partial(case, cohorts) for name, case in COHORT_CASES.items()}
     for name in arguments.cases:
         if name not in cases:

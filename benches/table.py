@@ -46,19 +46,19 @@ def print_heading() -> None:
         f"Python {platform.python_version()}, {', '.join(ours)}. "
         f"Peers: {', '.join(peer_versions())}.\n"
     )
-    _print_cells(*_COLUMNS)
-    _print_cells(*_COLUMNS.values())
+    print_cells(*_COLUMNS)
+    print_cells(*_COLUMNS.values())
 
 
 def print_row(row: Row) -> None:
     ratio = row.other.seconds / row.ours.seconds
-    megabytes = row.ours.peak_bytes / 1e6
+    peaks = row.ours.peak_bytes, row.other.peak_bytes
     targets = {}
     if row.target:
         targets[f"{row.target:g}x"] = ratio >= row.target
     if row.max_megabytes:
-        targets[f"{row.max_megabytes:g} MB"] = megabytes < row.max_megabytes
-    _print_cells(
+        targets[f"{row.max_megabytes:g} MB"] = peaks[0] < 1e6 * row.max_megabytes
+    print_cells(
         row.work,
         row.against or row.other.package,
         _duration(row.ours.seconds),
@@ -66,12 +66,12 @@ def print_row(row: Row) -> None:
         f"{ratio:.3g}x",
         ", ".join(targets),
         ", ".join("yes" if is_met else "**no**" for is_met in targets.values()),
-        f"{megabytes:.0f} / {row.other.peak_bytes / 1e6:.0f}",
+        " / ".join(f"{peak / 1e6:.0f}" if peak else "-" for peak in peaks),
         "; ".join(map(str, row.checks)),
     )
 
 
-def _print_cells(*cells: str) -> None:
+def print_cells(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 

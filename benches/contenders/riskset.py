@@ -8,16 +8,42 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
-from riskset import CoxNet, CoxPH, concordance_index, cox_path, cox_scan, surv
+from riskset import CoxNet, CoxPH, concordance_index, cox_path, cox_scan, cutpoint_scan, surv
+from riskset.io import read_cohort
 
 
-def scan(data, n_jobs=1):
+def scan(data, n_jobs=1, **settings):
     y = surv(data["time"], data["event"])
 
     def work():
-        table = cox_scan(data["X"], y, n_jobs=n_jobs)
+        table = cox_scan(data["X"], y, n_jobs=n_jobs, **settings)
         return {"coef": table["coef"], "se": table["se"]}
+
+    return work
+
+
+def scan_bootstrap(data):
+    return scan(data, n_bootstrap=100, random_state=0)
+
+
+def cutpoint(data, n_jobs=1):
+    y = surv(data["time"], data["event"])
+
+    def work():
+        table = cutpoint_scan(data["X"], y, n_bootstrap=100, random_state=0, n_jobs=n_jobs)
+        return dict(table[["p", "cutpoint_low", "cutpoint_high", "hazard_ratio_oob"]].items())
+
+    return work
+
+
+def cohort_cutpoint(data, expression, clinical, n_bootstrap):
+    cohort = read_cohort(expression, clinical)
+
+    def work():
+        table = cutpoint_scan(cohort.X, cohort.y, n_bootstrap=n_bootstrap, n_jobs=-1)
+        return {"chi2": table["chi2"].dropna()}
 
     return work
 
@@ -60,17 +86,31 @@ def c_index(data):
 
 
 def command(data, expression, clinical):
-    """`riskset run` as a user types it: start-up, reading and the report count, on every core."""
+    def read(out):
+        return {"C": json.loads((out / "summary.json").read_text())["c_index"]}
+
+    return _typed(["run", expression, clinical], "results", read)
+
+
+def scan_command(data, expression, clinical, n_bootstrap):
+    def read(out):
+        return {"coef": pd.read_csv(out, sep="\t")["coef"].dropna()}
+
+    return _typed(["scan", expression, clinical, f"--bootstrap={n_bootstrap}"], "scan.tsv", read)
+
+
+def _typed(words, out_name, read):
+    """A command as a user types it: start-up, reading and writing count, on every core."""
     program = Path(sys.executable).with_name("riskset")
     unpinned = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
 
     def work():
         with TemporaryDirectory() as scratch:
-            out = Path(scratch) / "results"
-            words = [program, "run", expression, clinical, "--out", out]
-            finished = subprocess.run(words, env=unpinned, capture_output=True, text=True)
+            out = Path(scratch) / out_name
+            line = [program, *words, "--out", out]
+            finished = subprocess.run(line, env=unpinned, capture_output=True, text=True)
             if finished.returncode:
                 sys.exit(finished.stderr)
-            return {"C": json.loads((out / "summary.json").read_text())["c_index"]}
+            return read(out)
 
     return work
