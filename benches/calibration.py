@@ -1,4 +1,4 @@
-"""How often noise passes the cut-point scan, and what `validate` finds in shuffled outcomes."""
+"""How often noise passes the scans, and what `validate` finds in shuffled outcomes."""
 
 import argparse
 
@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from cases import cohort_files
-from riskset import CoxNet, GeneFilter, cutpoint_scan, surv, validate
-from riskset.io import read_cohort
+from riskset import CoxNet, GeneFilter, cox_scan, cutpoint_scan, surv, validate
+from riskset.io import Cohort, read_cohort
 from run import add_data_option
 from simulate import simulate
 from table import print_cells
@@ -42,6 +42,19 @@ def print_noise_rates(outcomes: list[tuple[str, np.ndarray, int]]) -> None:
             print_cells(outcome, kind, f"{tested:,}", *cells)
 
 
+def print_false_discoveries(name: str, cohort: Cohort, n_shuffles: int) -> None:
+    """With a shuffled outcome, any discovery is false, so at most 5% of shuffles may have one."""
+    rng, X = np.random.default_rng(0), GeneFilter().fit_transform(cohort.X)
+    outcomes = [rng.permutation(cohort.y) for _ in range(n_shuffles)]
+    cox, cuts = (
+        np.mean([scan(X, y)["q"].min() < 0.05 for y in outcomes])
+        for scan in (cox_scan, cutpoint_scan)
+    )
+    print(
+        f"{name}: some q < 0.05 in {cox:.1%} (Cox) and {cuts:.1%} (cut-point) of {n_shuffles} shuffles."
+    )
+
+
 def print_shuffled_c(X: object, y: np.ndarray, n_shuffles: int) -> None:
     rng, model = np.random.default_rng(0), make_pipeline(GeneFilter(), CoxNet())
     c = [
@@ -73,6 +86,8 @@ def main() -> None:
         data = simulate(n_patients, 20)
         outcomes.append(("simulated", surv(data["time"], data["event"]), n_genes // 5))
     print_noise_rates(outcomes)
+    for name, cohort in [("brca_gse1992", breast), ("luad_tcga", lung)]:
+        print_false_discoveries(name, cohort, 5 if arguments.quick else 200)
     print_shuffled_c(lung.X, lung.y, 3 if arguments.quick else 40)
 
 

@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,6 +11,15 @@ settings.register_profile(
     "riskset", derandomize=True, deadline=None, max_examples=40, database=None
 )
 settings.load_profile("riskset")
+
+TIMEOUT = 120
+PRELUDE = """
+import os, pickle, signal, sys, threading
+import numpy as np
+import riskset as rs
+from riskset import _core, _runtime
+from support import simulate
+"""
 
 
 @pytest.fixture(scope="session")
@@ -19,3 +31,26 @@ def cohorts():
     if os.environ.get("CI"):
         pytest.fail("RISKSET_TEST_DATA must be set in CI")
     pytest.skip("set RISKSET_TEST_DATA to the folder that holds data/ and expected/")
+
+
+@pytest.fixture
+def python():
+    """Starts a script in a new interpreter, which does not outlive the test."""
+    children = []
+
+    def start(script, **variables):
+        child = subprocess.Popen(
+            [sys.executable, "-uc", PRELUDE + script],
+            cwd=Path(__file__).parent,
+            env={**os.environ, **variables},
+            stdout=subprocess.PIPE,
+        )
+        children.append((child, threading.Timer(TIMEOUT, child.kill)))
+        children[-1][1].start()
+        return child
+
+    yield start
+    for child, timer in children:
+        timer.cancel()
+        with child:
+            child.kill()

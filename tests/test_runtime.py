@@ -5,8 +5,6 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -16,18 +14,9 @@ import riskset as rs
 from riskset import _core
 from support import assert_close, simulate
 
-TIMEOUT = 120
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
-PRELUDE = """
-import os, pickle, signal, sys, threading
-import numpy as np
-import riskset as rs
-from riskset import _core, _runtime
-from support import simulate
-"""
-
-# Each call would run for many times TIMEOUT. The scan's genes are one column seen many times.
+# Each call would run for many times the `python` fixture's timeout. The scan's genes are one column seen many times.
 ENDLESS = """
 study = simulate(1000, 2000)
 X, y = study.X.to_numpy(), study.y
@@ -39,29 +28,6 @@ calls = {
     "tuning": lambda: rs.CoxNet(**deep, n_repeats=2, stop_early=False).fit(X, y),
 }
 """
-
-
-@pytest.fixture
-def python():
-    """Starts a script in a new interpreter, which does not outlive the test."""
-    children = []
-
-    def start(script, **variables):
-        child = subprocess.Popen(
-            [sys.executable, "-uc", PRELUDE + script],
-            cwd=Path(__file__).parent,
-            env={**os.environ, **variables},
-            stdout=subprocess.PIPE,
-        )
-        children.append((child, threading.Timer(TIMEOUT, child.kill)))
-        children[-1][1].start()
-        return child
-
-    yield start
-    for child, timer in children:
-        timer.cancel()
-        with child:
-            child.kill()
 
 
 @posix_only

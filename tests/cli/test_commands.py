@@ -122,6 +122,16 @@ def test_gaps_are_dropped_or_filled_and_reported(cohort, tmp_path):
     assert "Left out 1 gene with gaps" in (tmp_path / "out" / "report.html").read_text()
 
 
+@pytest.mark.filterwarnings("default:Gave no risk")
+def test_a_mostly_empty_patient_gets_no_risk_from_run_or_predict(cohort, tmp_path):
+    cohort.X.iloc[0, :100] = np.nan
+    expression, clinical = save(tmp_path, cohort.X, cohort.clinical)
+    riskset("run", expression, clinical, "--out", tmp_path / "out", "--permutations", 0)
+    riskset("predict", tmp_path / "out" / "model.json", expression, "--out", tmp_path / "p.tsv")
+    for path in (tmp_path / "out" / "patients.tsv", tmp_path / "p.tsv"):
+        assert path.read_text().splitlines()[1].startswith("P001\tNA\tNA")
+
+
 def test_no_usable_gene_is_a_result(cohort, tmp_path, capsys):
     expression, clinical = save(tmp_path, cohort.X * 0 + 1.5, cohort.clinical)
     riskset("run", expression, clinical, "--out", tmp_path / "out")

@@ -67,6 +67,7 @@ def test_scan_joins_both_scans_for_every_gene(cohort, tmp_path, capsys):
     cox["hazard_ratio_per_sd"] = rs.cox_scan(filled / filled.std(ddof=0), cohort.y, covariates=age)[
         "hazard_ratio"
     ]
+    cox["rarely_expressed"] = cox.index == "G05"
     cuts = rs.cutpoint_scan(filled, cohort.y, min_fraction=0.3, **shared).add_prefix("cut_")
     cuts.columns = cuts.columns.str.replace(r"cut_(cutpoint|chi2)", r"\1", regex=True)
     pd.testing.assert_frame_equal(
@@ -81,6 +82,28 @@ def test_scan_joins_both_scans_for_every_gene(cohort, tmp_path, capsys):
         "Only the Cox",
     ):
         assert words in printed
+
+
+def test_scan_gzips_by_name_and_refuses_a_covariate_that_adjusts_nothing(cohort, tmp_path, capsys):
+    inputs = save(
+        tmp_path, cohort.X, cohort.clinical.assign(batch=[f"b{k // 4}" for k in range(120)])
+    )
+    riskset("scan", *inputs, "--out", tmp_path / "s.tsv.gz")
+    assert list(table(tmp_path / "s.tsv.gz").index) == list(cohort.X)
+    assert (tmp_path / "s_qq.png").exists()
+    with pytest.raises(SystemExit, match="1"):
+        riskset("scan", *inputs, "--out", tmp_path / "t.tsv", "--covariates", "batch")
+    assert "'batch' have one value" in capsys.readouterr().err
+
+
+def test_risk_and_expression_split_alike(cohort):
+    for gene in ("G01", "G21", "G22", "G23"):
+        plain, risk = (
+            rs.analyse_gene(cohort, gene, by=by, n_bootstrap=51, random_state=0).patients
+            for by in ("expression", "risk")
+        )
+        assert ((plain["group"] == risk["group"]) == (gene == "G01")).all()
+        np.testing.assert_allclose(plain["probability"], risk["probability"])
 
 
 def test_threads_and_a_checkpoint_change_no_byte(cohort, tmp_path):

@@ -31,6 +31,7 @@ from long_run_support import (
 from riskset import _cluster, _core
 from riskset._cluster import use_scheduler
 from riskset._parallel import count_workers, parallel_map
+from riskset.cli import main
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
@@ -119,6 +120,21 @@ def test_the_command_sends_the_matrix_once_for_both_scans(cluster, tmp_path):
     assert max(cluster.count_matrices_received()) == 1
     assert table == command(tmp_path, "--threads", 1)
     cluster.wait_until_empty()
+
+
+def test_run_validates_on_the_cluster(cluster, tmp_path):
+    command(tmp_path)
+    run = [
+        "run",
+        str(tmp_path / "expression.tsv"),
+        str(tmp_path / "clinical.tsv"),
+        "--permutations=3",
+    ]
+    main([*run, f"--out={tmp_path / 'far'}", f"--scheduler={cluster.address}"])
+    assert max(cluster.count_matrices_received()) == 1
+    main([*run, f"--out={tmp_path / 'near'}"])
+    far, near = ((tmp_path / name / "summary.json").read_text() for name in ("far", "near"))
+    assert far == near
 
 
 def test_the_default_is_the_whole_cluster(cluster, monkeypatch):

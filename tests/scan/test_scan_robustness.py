@@ -1,5 +1,6 @@
 """Odd inputs, Ctrl-C and instruction sets for the resampling scans."""
 
+import os
 import pickle
 import signal
 import subprocess
@@ -13,10 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import riskset as rs
-import test_runtime
 from support import simulate
 
-python = test_runtime.python
 both_scans = pytest.mark.parametrize("scan", [rs.cox_scan, rs.cutpoint_scan])
 STUDY = simulate(40, 3)
 RESAMPLING = {"n_bootstrap": 9, "n_permutations": 9, "random_state": 0}
@@ -84,7 +83,7 @@ def test_bad_options_are_named(scan, name, value):
         scan(STUDY.X, STUDY.y, **RESAMPLING, **{name: value})
 
 
-@test_runtime.posix_only
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_ends_long_resampling(python):
     # Each call would run for many times the fixture's limit.
     child = python("""

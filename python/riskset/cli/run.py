@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from riskset.cli.options import Clinical, Expression, Folder, Overwrite, Seed, Several, Threads
+from riskset.cli.options import (
+    Clinical,
+    Expression,
+    Folder,
+    Overwrite,
+    Scheduler,
+    Seed,
+    Several,
+    Threads,
+)
 from riskset.cli.reading import AUTOMATIC, Reading, print_later_notes
 
 if TYPE_CHECKING:
@@ -21,6 +30,7 @@ def run(
     reading: Reading = AUTOMATIC,
     covariates: Several = (),
     permutations: int = 99,
+    scheduler: Scheduler = None,
     seed: Seed = 0,
     threads: Threads = None,
     overwrite: Overwrite = False,
@@ -36,19 +46,21 @@ def run(
     permutations
         How often to repeat the validation on shuffled outcomes; 0 skips the test.
     """
+    from riskset._cluster import use_scheduler
     from riskset.io import check_output
 
     check_output(out, overwrite=overwrite, folder=True)
-    _analyse_and_write(
-        reading.read(expression, clinical),
-        out,
-        overwrite,
-        method=method,
-        covariates=covariates,
-        n_permutations=permutations,
-        random_state=seed,
-        n_jobs=threads,
-    )
+    with use_scheduler(scheduler):
+        _analyse_and_write(
+            reading.read(expression, clinical),
+            out,
+            overwrite,
+            method=method,
+            covariates=covariates,
+            n_permutations=permutations,
+            random_state=seed,
+            n_jobs=threads,
+        )
 
 
 def demo(

@@ -1,5 +1,6 @@
 """Writing results whole or not at all, and never over earlier ones unasked."""
 
+import gzip
 import os
 import tempfile
 from collections.abc import Iterator
@@ -51,7 +52,7 @@ def write_bytes(path: str | Path, content: bytes) -> None:
 
 
 def write_table(path: str | Path, frame: pd.DataFrame) -> None:
-    """Write tab-separated text with the index, exact floats and gaps as NA.
+    """Write tab-separated text with the index, exact floats and gaps as NA; gzipped for .gz.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
@@ -63,7 +64,8 @@ def write_table(path: str | Path, frame: pd.DataFrame) -> None:
         if dtype.kind in "OU":
             cells = [_as_text(cell) for cell in frame.iloc[:, position]]
             safe.isetitem(position, pd.array(cells, dtype=object))
-    write_text(path, safe.to_csv(sep="\t", na_rep="NA", lineterminator="\n"))
+    content = safe.to_csv(sep="\t", na_rep="NA", lineterminator="\n").encode()
+    write_bytes(path, gzip.compress(content, mtime=0) if Path(path).suffix == ".gz" else content)
 
 
 @contextmanager

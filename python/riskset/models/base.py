@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from riskset import _core
 from riskset._baseline import SurvivalCurve, estimate_baselines
 from riskset._covariates import CovariateCoding, code_covariates, covariate_table
 from riskset._follow_up import FollowUp, Ties, code_labels, per_patient
 from riskset._matrix import FittedGenes, GeneMatrix
 from riskset._messages import name_some
+from riskset._runtime import core_job
 from riskset.metrics import concordance_index
 from riskset.outcome import Outcome, as_horizons
 
@@ -34,6 +36,15 @@ class TrainingData:
         matrix = GeneMatrix.of(X)
         outcome = FollowUp.of(y, matrix, **follow_up)
         return cls(matrix, outcome, *code_covariates(covariates, matrix))
+
+
+def diagnose_covariates(data: TrainingData, ties: Ties) -> dict[str, str]:
+    """Each covariate term's status in a model of the covariates alone."""
+    if not data.covariates.size:
+        return {}
+    with core_job("Covariates") as job:
+        fit = _core.cox_fit(data.covariates, data.follow_up.sorted, ties, job)
+    return dict(zip(data.coding.names, fit["status"], strict=True))
 
 
 class LinearCoxModel(BaseEstimator):

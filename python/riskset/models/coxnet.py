@@ -10,7 +10,7 @@ from riskset import _core
 from riskset._follow_up import Ties, code_labels
 from riskset._resampling import Rows, make_splits, resolve_seed
 from riskset._runtime import core_job
-from riskset.models.base import LinearCoxModel, TrainingData
+from riskset.models.base import LinearCoxModel, TrainingData, diagnose_covariates
 from riskset.models.path import MIN_RATIO, N_ALPHAS, pose_problem, spread_out
 from riskset.outcome import Outcome
 
@@ -120,7 +120,7 @@ class CoxNet(LinearCoxModel):
                 f"The fit did not converge at alpha = {alphas[0]:.3g}. Use a larger one."
             )
         self.alpha_ = float(alphas[len(solutions) - 1])
-        self.covariate_status_ = self._diagnose_covariates(data)
+        self.covariate_status_ = diagnose_covariates(data, self.ties)
         self._keep(data, spread_out(data, solutions[-1:])[:, 0])
         return self
 
@@ -128,13 +128,6 @@ class CoxNet(LinearCoxModel):
     def tuning_(self) -> pd.DataFrame:
         alphas, loglik, se = self._curve
         return pd.DataFrame({"loglik": loglik, "se": se}, pd.Index(alphas, name="alpha"))
-
-    def _diagnose_covariates(self, data: TrainingData) -> dict[str, str]:
-        if not data.covariates.size:
-            return {}
-        with core_job("Covariates") as job:
-            fit = _core.cox_fit(data.covariates, data.follow_up.sorted, self.ties, job)
-        return dict(zip(data.coding.names, fit["status"], strict=True))
 
     def _make_folds(self, data: TrainingData, groups: Any) -> "_core._Folds":
         group = None if groups is None else code_labels(groups, data.matrix, "groups")[0]

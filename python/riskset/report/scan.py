@@ -53,7 +53,7 @@ def summarise_scan(scan: CohortScan) -> str:
 
 
 def _figure_stem(table: Path, name: str) -> Path:
-    return table.with_name(f"{table.stem}_{name}")
+    return table.with_name(f"{Path(table.name.removesuffix('.gz')).stem}_{name}")
 
 
 def _cox_label(scan: CohortScan) -> str:
@@ -62,7 +62,8 @@ def _cox_label(scan: CohortScan) -> str:
 
 def _describe(table: pd.DataFrame, label: str, prefix: str) -> list[str]:
     p, q, status = (table[prefix + column] for column in ("p", "q", "status"))
-    found = p[q < _FDR]
+    # The Cox test is not to be trusted for these.
+    found = p[(q < _FDR) & ~(table["rarely_expressed"] & (not prefix))]
     leaders = ", ".join(map(str, found.nsmallest(5).index))
     statuses = ", ".join(f"{n:,} {name}" for name, n in status.value_counts().items())
     return [

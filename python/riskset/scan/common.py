@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from riskset._inference import Floats
@@ -35,6 +36,14 @@ def family_wise_p(statistic: Floats, chunks: Iterable[dict[str, NDArray[Any]]]) 
     # A permutation that gives the same statistic must count, whatever its rounding.
     as_large = len(maxima) - np.searchsorted(maxima, statistic * (1 - 1e-7))
     return np.where(np.isnan(statistic), np.nan, (as_large + 1) / (len(maxima) + 1))
+
+
+def tabulate(
+    columns: dict[str, Any], status: NDArray[np.object_], matrix: GeneMatrix
+) -> pd.DataFrame:
+    table = pd.DataFrame({**columns, "status": status}, matrix.genes.rename("gene"), copy=False)
+    # Without a gene, pandas cannot tell that the statuses are text.
+    return table if len(table) else table.astype({"status": str})
 
 
 def warn_of_gaps(

@@ -15,7 +15,7 @@ from riskset._messages import require_count
 from riskset._runtime import core_job
 from riskset.outcome import Outcome
 from riskset.scan.chunks import Arrays, Run
-from riskset.scan.common import check_counts, family_wise_p, split_work, warn_of_gaps
+from riskset.scan.common import check_counts, family_wise_p, split_work, tabulate, warn_of_gaps
 from riskset.scan.cox_bootstrap import CoxScanData, bootstrap_columns
 
 
@@ -86,7 +86,7 @@ def cox_scan(
         settings = {
             "ties": ties,
             "n_bootstrap": n_bootstrap,
-            "top_k": top_k,
+            "top_k": top_k if n_bootstrap else None,
             "n_permutations": n_permutations,
         }
         run = Run(
@@ -106,8 +106,7 @@ def cox_scan(
             chunks = split_work(n_permutations, matrix.values.size, least=8, most=64)
             found = run.map("permutations", _permute, data, chunks, "permutation")
             columns["p_family"] = family_wise_p(np.abs(fits["z"]), found)
-    columns["status"] = fits["status"]
-    return pd.DataFrame(columns, index=matrix.genes.rename("gene"), copy=False)
+    return tabulate(columns, fits["status"], matrix)
 
 
 def _permute(data: CoxScanData, chunk: range) -> Arrays:

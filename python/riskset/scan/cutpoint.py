@@ -1,5 +1,6 @@
 """The best log-rank cut of each gene."""
 
+import numbers
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from riskset._matrix import GeneMatrix
 from riskset._runtime import core_job
 from riskset.outcome import Outcome
 from riskset.scan.chunks import Arrays, Run
-from riskset.scan.common import check_counts, family_wise_p, split_work, warn_of_gaps
+from riskset.scan.common import check_counts, family_wise_p, split_work, tabulate, warn_of_gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,8 +118,7 @@ def cutpoint_scan(
             chunks = split_work(n_permutations, matrix.values.size, least=16, most=256)
             maxima = run.map("permutations", _permute, data, chunks, "permutation")
             columns["p_family"] = family_wise_p(chi2, maxima)
-    columns["status"] = fits["status"]
-    return pd.DataFrame(columns, index=matrix.genes.rename("gene"), copy=False)
+    return tabulate(columns, fits["status"], matrix)
 
 
 _STABILITY = "cutpoint_low", "cutpoint_high", "same_direction", "hazard_ratio_oob", "n_resamples"
@@ -143,8 +143,8 @@ def bootstrap_cuts(
         )
 
 
-def _check_fraction(min_fraction: float) -> float:
-    if not 0 <= float(min_fraction) <= 0.5:
+def _check_fraction(min_fraction: Any) -> float:
+    if not isinstance(min_fraction, numbers.Real) or not 0 <= float(min_fraction) <= 0.5:
         raise ValueError(
             f"min_fraction (--min-fraction) must lie between 0 and 0.5, not {min_fraction!r}."
         )

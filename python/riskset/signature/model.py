@@ -94,7 +94,7 @@ class Signature:
             time_unit=time_unit,
             universe=universe_of(X),
         )
-        risk = signature.risk_of(values, table)
+        risk = signature._risk_of(values, table)
         beside = {"covariates": filling.apply(table)} if coding.levels else {}
         if not np.allclose(risk, estimator.predict(X, **beside), rtol=0, atol=1e-6):
             raise ValueError(
@@ -142,7 +142,7 @@ class Signature:
         table = covariate_table(covariates, GeneMatrix.of(values))
         check_covariates(self, table, check_drift=check_drift)
         is_unscorable = find_unscorable(self.genes, values, check_drift=check_drift)
-        return self.risk_of(values, table).mask(is_unscorable.to_numpy())
+        return self._risk_of(values, table).mask(is_unscorable.to_numpy())
 
     def assign_groups(self, risk: pd.Series) -> pd.Series:
         """The risk group for each risk from `predict`."""
@@ -166,7 +166,7 @@ class Signature:
     def __repr__(self) -> str:
         return f"<Signature: {count(len(self.genes), 'gene')} from {self.method}>"
 
-    def risk_of(self, values: pd.DataFrame, covariates: Any) -> pd.Series:
+    def _risk_of(self, values: pd.DataFrame, covariates: Any) -> pd.Series:
         """The formula alone, unchecked: `values` holds the genes in order, transformed."""
         matrix, columns = GeneMatrix.of(values), np.arange(len(self.genes))
         table = covariate_table(covariates, matrix)

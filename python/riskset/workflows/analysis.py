@@ -1,5 +1,6 @@
 """The main job: validate a method on a cohort, then fit it on everyone and freeze it."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,7 +10,6 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from riskset._core import __version__
-from riskset._covariates import CovariateFilling
 from riskset._groups import assign_groups
 from riskset._messages import name_some
 from riskset._resampling import resolve_seed
@@ -23,7 +23,13 @@ from riskset.signature import Signature
 from riskset.validation import Validation, validate
 from riskset.validation.nested import N_PERMUTATIONS
 from riskset.workflows.coxnet import coxnet_pipeline
-from riskset.workflows.preparation import note_covariates, note_genes, select_covariates
+from riskset.workflows.preparation import (
+    learn_filling,
+    note_covariates,
+    note_genes,
+    note_unestimable,
+    select_covariates,
+)
 
 METHODS: dict[str, Callable[[int, int | None], Pipeline]] = {"coxnet": coxnet_pipeline}
 SIGNIFICANCE = 0.05
@@ -76,6 +82,7 @@ def analyse(
         )
     seed = resolve_seed(random_state)
     X, y, clinical = cohort.X, cohort.y, select_covariates(cohort, covariates)
+    filling = learn_filling(clinical)
     pipeline = METHODS[method](seed, n_jobs)
     validation = validate(
         pipeline,
@@ -86,7 +93,6 @@ def analyse(
         random_state=seed,
         n_jobs=n_jobs,
     )
-    filling = CovariateFilling.learn(clinical)
     pipeline.fit(X, y, **{f"{pipeline.steps[-1][0]}__covariates": filling.apply(clinical)})
     signature = Signature.from_model(
         pipeline, X, covariates=clinical, time_unit=cohort.audit.time_unit
@@ -94,7 +100,10 @@ def analyse(
 
     patients = _tabulate_patients(cohort, signature, clinical, validation)
     verdict = _judge(signature, validation, n_permutations)
-    notes = (*cohort.audit.notes, *note_covariates(clinical, filling), *_note_fit(pipeline))
+    notes = Notes([*cohort.audit.notes, *note_covariates(clinical, filling), *_note_fit(pipeline)])
+    is_scored = patients["risk"].notna().to_numpy()
+    message = "Gave no risk to {} whose signature genes are mostly gaps or far out of range."
+    notes.name("no_risk", message, X.index[~is_scored], "patient")
     summary = {
         "method": method,
         "verdict": verdict,
@@ -106,7 +115,7 @@ def analyse(
         "covariates": list(clinical),
         "covariate_status": getattr(pipeline[-1], "covariate_status_", {}),
         "c_index": validation.c_index,
-        "c_index_apparent": concordance_index(y, patients["risk"]),
+        "c_index_apparent": concordance_index(y[is_scored], patients["risk"][is_scored]),
         "c_index_tested": validation.c_index_tested,
         "p_permutation": validation.p_permutation,
         "n_permutations": len(validation.null_c_indices),
@@ -123,7 +132,9 @@ def analyse(
     held_out = patients.groupby("held_out_group", observed=True)
     curves = {group: kaplan_meier(surv(rows["time"], rows["event"])) for group, rows in held_out}
     genes = _tabulate_genes(signature)
-    return Analysis(method, signature, validation, verdict, genes, patients, curves, notes, summary)
+    return Analysis(
+        method, signature, validation, verdict, genes, patients, curves, tuple(notes), summary
+    )
 
 
 def _judge(signature: Signature, validation: Validation, n_permutations: int) -> Verdict:
@@ -145,7 +156,10 @@ def _tabulate_genes(signature: Signature) -> pd.DataFrame:
 def _tabulate_patients(
     cohort: Cohort, signature: Signature, clinical: pd.DataFrame, validation: Validation
 ) -> pd.DataFrame:
-    risk = signature.risk_of(cohort.X[signature.genes.index], clinical)
+    with warnings.catch_warnings():
+        # The notes say what was filled, and who got no risk.
+        warnings.simplefilter("ignore", UserWarning)
+        risk = signature.predict(cohort.X, covariates=clinical, transform="none")
     placed = validation.predictions["group"].dropna()
     share = (placed == "high").groupby(level=0).mean().reindex(risk.index)
     held_out = {"held_out_high_share": share, "held_out_group": assign_groups(share, [0.5])}
@@ -160,12 +174,5 @@ def _note_fit(pipeline: Pipeline) -> Notes:
     notes = Notes()
     for step in flatten(pipeline):
         notes += note_genes(step) if isinstance(step, GeneFilter) else []
-    status = getattr(pipeline[-1], "covariate_status_", {})
-    for kind, message in [
-        ("monotone", "Found no finite estimate for {}, as when a level has no events."),
-        ("collinear", "Could not tell {} apart from the other covariates."),
-        ("constant", "Set aside {} without variation."),
-    ]:
-        terms = [term for term in status if status[term] == kind]
-        notes.name(f"covariates_{kind}", message, terms, "covariate term")
+    notes += note_unestimable(getattr(pipeline[-1], "covariate_status_", {}))
     return notes

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from riskset._core import __version__
-from riskset._follow_up import FollowUp
+from riskset._follow_up import MIN_EVENTS, FollowUp
 from riskset._matrix import find_genes
 from riskset._messages import count, name_some, require_count
 from riskset._resampling import resolve_seed
@@ -18,6 +18,7 @@ from riskset.io.audit import Notes
 from riskset.metrics import KaplanMeier, kaplan_meier, logrank_test
 from riskset.outcome import Outcome, split_outcome, surv
 from riskset.scan import cox_scan, cutpoint_scan
+from riskset.scan.common import MAX_RESAMPLES
 from riskset.scan.cutpoint import bootstrap_cuts
 from riskset.stratify import majority_groups
 
@@ -72,7 +73,7 @@ def analyse_gene(
     """
     if by not in get_args(By):
         raise ValueError(f"`by` (--by) must be one of {name_some(get_args(By))}, not {by!r}.")
-    n_bootstrap = require_count(n_bootstrap, "n_bootstrap (--bootstrap)", 1)
+    n_bootstrap = require_count(n_bootstrap, "n_bootstrap (--bootstrap)", 1, MAX_RESAMPLES)
     seed, notes = resolve_seed(random_state), Notes(cohort.audit.notes)
     expression, y = _select_patients(cohort, gene, cut_time, notes)
     slope = cox_scan(expression.to_frame(), y, n_jobs=n_jobs).iloc[0]
@@ -82,8 +83,8 @@ def analyse_gene(
 
     search: dict[str, Any] = {"min_fraction": min_fraction, "n_bootstrap": n_bootstrap}
     best = cutpoint_scan(scores.to_frame(), y, **search, random_state=seed, n_jobs=n_jobs).iloc[0]
-    cuts = bootstrap_cuts(scores.to_numpy(), y, **search, seed=seed)
-    cuts = cuts[~np.isnan(cuts)]
+    cuts = bootstrap_cuts(expression.to_numpy(), y, **search, seed=seed)
+    cuts = _on_scale_of(scores, expression, cuts[~np.isnan(cuts)])
     if np.isnan(best["cutpoint"]) or not cuts.size:
         raise ValueError(_explain_no_cut(gene, expression, min_fraction))
     cutoff, membership = majority_groups(scores, cuts)
@@ -140,7 +141,7 @@ def _select_patients(
             remedy = f"Raise cut_time (--cut-time): the follow-up runs to {time.max():g}."
         time, event = np.minimum(time, cut_time), event & ~is_late
     y = surv(time, event)
-    FollowUp.of(y).require_events(0, "the search for a cut", remedy)
+    FollowUp.of(y).require_events(MIN_EVENTS, "the search for a cut", remedy)
     return expression, y
 
 
@@ -163,8 +164,20 @@ def _risk_scale(expression: pd.Series, z: float) -> pd.Series:
     return 100 * ((risk - risk.min()) / (risk.max() - risk.min()))
 
 
+def _on_scale_of(scores: pd.Series, expression: pd.Series, cuts: Any) -> Any:
+    """The cuts of the scores that split the patients as these cuts of the expression do."""
+    distinct, first = np.unique(expression, return_index=True)
+    ordered = scores.to_numpy()[first]
+    return ordered[np.searchsorted(distinct, cuts) + (ordered[0] > ordered[-1])]
+
+
 def _explain_no_cut(gene: str, expression: pd.Series, min_fraction: float) -> str:
     ties = expression.value_counts()
+    if 2 * np.ceil(min_fraction * len(expression) - 1e-9) > len(expression):
+        return (
+            f"{len(expression)} patients cannot be split with {100 * min_fraction:g}% on each "
+            "side. Lower min_fraction (--min-fraction)."
+        )
     return (
         f"Gene {gene!r} has no cut that leaves {100 * min_fraction:g}% of the patients on each "
         f"side to compare: {ties.iloc[0]:,} of {count(len(expression), 'patient')} have the value "

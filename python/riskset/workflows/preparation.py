@@ -1,10 +1,11 @@
 """Choosing covariates, and noting what was done to them and to the genes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from riskset._covariates import CovariateFilling, covariate_table
+from riskset._covariates.filling import MIN_LEVEL_SIZE
 from riskset._matrix import GeneMatrix
 from riskset._messages import name_some
 from riskset.io import Cohort
@@ -36,6 +37,28 @@ def note_genes(gene_filter: GeneFilter) -> Notes:
         ("filled", "Filled the gaps of {} with medians."),
     ]:
         notes.name(f"genes_{topic}", message, status.index[status == topic], "gene")
+    return notes
+
+
+def learn_filling(clinical: pd.DataFrame) -> CovariateFilling:
+    filling = CovariateFilling.learn(clinical)
+    filled = filling.apply(clinical)
+    if useless := [name for name in filled if filled[name].nunique() < 2]:
+        raise ValueError(
+            f"The covariates {name_some(useless)} have one value, once levels with under "
+            f"{MIN_LEVEL_SIZE} patients are merged. Leave them out, or regroup their levels."
+        )
+    return filling
+
+
+def note_unestimable(status: Mapping[str, str]) -> Notes:
+    notes = Notes()
+    for kind, message in [
+        ("monotone", "Found no finite estimate for {}, as when a level has no events."),
+        ("collinear", "Could not tell {} apart from the other covariates."),
+    ]:
+        terms = [term for term in status if status[term] == kind]
+        notes.name(f"covariates_{kind}", message, terms, "covariate term")
     return notes
 
 

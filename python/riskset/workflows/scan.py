@@ -1,5 +1,6 @@
 """Both genome-wide scans of a cohort, in one table."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,16 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskset._covariates import CovariateFilling
 from riskset._messages import require_count
 from riskset.io import Cohort, Note
 from riskset.io.audit import Notes
+from riskset.models.base import TrainingData, diagnose_covariates
 from riskset.preprocessing import GeneFilter
 from riskset.scan import cox_scan, cutpoint_scan
-from riskset.workflows.preparation import note_covariates, note_genes, select_covariates
+from riskset.workflows.preparation import (
+    learn_filling,
+    note_covariates,
+    note_genes,
+    note_unestimable,
+    select_covariates,
+)
 
 _UNSCANNED = {"gaps": "missing", "unexpressed": "constant"}
 _GENES_A_BLOCK = 1000
+_FEW_EVENTS = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +59,12 @@ def scan_cohort(
     """
     # The Cox scan comes second, and should not fail on its options after a long wait.
     require_count(top_k, "top_k (--top-k)", 1)
+    if checkpoint is not None and not (n_bootstrap or n_permutations):
+        warnings.warn(
+            "Without bootstraps or permutations there is nothing to checkpoint.", stacklevel=2
+        )
     clinical = select_covariates(cohort, covariates)
-    filling = CovariateFilling.learn(clinical)
+    filling = learn_filling(clinical)
     gene_filter = GeneFilter(min_expressed=0, n_jobs=n_jobs).fit(cohort.X)
     X, status = gene_filter.transform(cohort.X), gene_filter.status_
 
@@ -72,11 +84,14 @@ def scan_cohort(
         [_with_all_genes(cox, status), _with_all_genes(cuts, status).rename(columns=_cut_name)],
         axis=1,
     )
+    rare = X.columns[~GeneFilter(n_jobs=n_jobs).fit(X).get_support()]
+    table.insert(table.columns.get_loc("status"), "rarely_expressed", table.index.isin(rare))
     notes = (
         *cohort.audit.notes,
         *note_genes(gene_filter),
-        *_note_rarely_expressed(X, n_jobs),
+        *_note_cautions(rare, int(cohort.y["event"].sum())),
         *note_covariates(clinical, filling),
+        *note_unestimable(diagnose_covariates(TrainingData.of(X, cohort.y, adjustment), "efron")),
     )
     return CohortScan(table, tuple(clinical), notes)
 
@@ -100,8 +115,15 @@ def _cut_name(column: str) -> str:
     return column if column == "chi2" or column.startswith("cutpoint") else f"cut_{column}"
 
 
-def _note_rarely_expressed(X: pd.DataFrame, n_jobs: int | None) -> Notes:
-    notes, status = Notes(), GeneFilter(n_jobs=n_jobs).fit(X).status_
+def _note_cautions(rare: pd.Index, n_events: int) -> Notes:
+    """Where the Cox model's large-sample p-values are known to be too small."""
+    notes = Notes()
     message = "Cox p-values may be too small for {} at their lowest value in most patients."
-    notes.name("genes_rarely_expressed", message, status.index[status == "unexpressed"], "gene")
+    notes.name("genes_rarely_expressed", message, rare, "gene")
+    if n_events < _FEW_EVENTS:
+        notes.state(
+            "few_events",
+            f"With {n_events} events the smallest Cox p-values and q-values are too small. Rely on "
+            "the cut-point scan's, or on `p_family` from `n_permutations` (--permutations).",
+        )
     return notes

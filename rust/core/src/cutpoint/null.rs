@@ -6,7 +6,8 @@
 //! weighted back: importance sampling, with the tilts as a mixture.
 //!
 //! A gene with ties has only some of the cuts. Its p-value is the share of those same orders that
-//! reach the statistic at one of its cuts.
+//! reach the statistic at one of its cuts: counted exactly if it has few, since its distribution
+//! may then be lumpy, and otherwise interpolated between tabulated levels.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -15,7 +16,7 @@ use pulp::Scalar;
 use rayon::prelude::*;
 
 use super::kernel::{Kernel, Timeline};
-use crate::linalg::exp_in_place;
+use crate::linalg::{dot, exp_in_place};
 use crate::resample::{Purpose, Stream};
 use crate::simd::arch;
 use crate::{Monitor, Result};
@@ -24,9 +25,13 @@ use crate::{Monitor, Result};
 const AIMS: [f64; 8] = [1.0, 2.0, 2.75, 3.5, 4.25, 5.0, 6.0, 7.0];
 /// The gap between tilted cuts, in the logit of the low group's share.
 const CUT_SPACING: f64 = 0.4;
-/// Levels of the statistic's root, for the genes with ties.
-const LEVELS_PER_UNIT: f64 = 4.0;
-const TOP_LEVEL: usize = 32;
+/// For the genes with ties, the statistic's root is kept in steps this fine,
+const STEPS_PER_UNIT: f64 = 4096.0;
+/// and tabulated at levels this many steps apart.
+const STEPS_PER_LEVEL: u16 = 1024;
+/// Above this level too few orders tell one set of cuts from another.
+const TOP_LEVEL: u16 = 24;
+const FEW_CUTS: usize = 24;
 /// Orders that stand for a level, 64 to a word.
 const WORDS: usize = 64;
 /// The highest orders are too few to trust; the tail is extrapolated from below them.
@@ -45,8 +50,8 @@ struct Tilt {
 struct Order {
     maximum: f64,
     weight: f64,
-    /// The level that each allowed cut reaches.
-    levels: Vec<u8>,
+    /// The statistic at each allowed cut.
+    steps: Vec<u16>,
 }
 
 pub(super) struct Null {
@@ -54,8 +59,11 @@ pub(super) struct Null {
     orders: Vec<Order>,
     /// The total weight of each order and those before it.
     tail: Vec<f64>,
+    weights: Vec<f64>,
     first_cut: usize,
     n_cuts: usize,
+    /// For each cut, every order's statistic there.
+    by_cut: Vec<OnceLock<Vec<u16>>>,
     /// For each level, by word and then by cut: which of the orders that reach the level do so there.
     reaches: Vec<OnceLock<Vec<u64>>>,
 }
@@ -92,22 +100,69 @@ impl Null {
                 (sum / total).max(f64::MIN_POSITIVE)
             })
             .collect();
-        Ok(Self { orders, tail, first_cut, n_cuts, reaches: vec![OnceLock::new(); TOP_LEVEL + 1] })
+        Ok(Self {
+            weights: orders.iter().map(|order| order.weight / total).collect(),
+            orders,
+            tail,
+            first_cut,
+            n_cuts,
+            by_cut: vec![OnceLock::new(); n_cuts],
+            reaches: vec![OnceLock::new(); usize::from(TOP_LEVEL) + 1],
+        })
     }
 
     /// The chance that some cut reaches `chi2`, where `ends_tie` says which cuts the gene has.
     pub fn p_value(&self, chi2: f64, ends_tie: &[bool]) -> f64 {
         let cuts = &ends_tie[self.first_cut..][..self.n_cuts];
+        let n_cuts = cuts.iter().filter(|&&is_cut| is_cut).count();
         let untied = self.tail_at(chi2 * SLACK);
-        if cuts.iter().all(|&is_cut| is_cut) {
+        if n_cuts == self.n_cuts {
             return untied;
         }
-        let top = level_of(self.orders[UNTRUSTED].maximum) as usize;
-        let level = (chi2.sqrt() * LEVELS_PER_UNIT).min(top as f64);
+        // From here on, the gene's share of the untied p-value is held as it is.
+        let top = (f64::from(TOP_LEVEL * STEPS_PER_LEVEL) / STEPS_PER_UNIT).powi(2);
+        let trusted = (chi2 * SLACK).min(top).min(self.orders[UNTRUSTED].maximum);
+        if n_cuts <= FEW_CUTS {
+            let share = self.weight_reaching(trusted, cuts) / self.tail_at(trusted);
+            // The trace of the untied p-value keeps this one above 0, and falling strictly.
+            return untied * (share * 0.999 + 0.001).min(1.0);
+        }
+        let highest = steps_of(self.orders[UNTRUSTED].maximum) / STEPS_PER_LEVEL;
+        let level =
+            (trusted.sqrt() * STEPS_PER_UNIT / f64::from(STEPS_PER_LEVEL)).min(f64::from(highest));
         let masks: Vec<u64> = cuts.iter().map(|&is_cut| u64::from(is_cut).wrapping_neg()).collect();
         let [below, above] =
-            [level.floor(), level.ceil()].map(|l| self.share_within(l as usize, &masks));
+            [level.floor(), level.ceil()].map(|l| self.share_within(l as u16, &masks));
         untied * below * (above / below).powf(level.fract())
+    }
+
+    /// The weight of the orders that reach `chi2` at one of these cuts.
+    fn weight_reaching(&self, chi2: f64, cuts: &[bool]) -> f64 {
+        let bar = steps_of(chi2);
+        let candidates = self.orders.partition_point(|order| steps_of(order.maximum) >= bar);
+        let columns: Vec<&Vec<u16>> = (0..cuts.len())
+            .filter(|&cut| cuts[cut])
+            .map(|cut| {
+                self.by_cut[cut]
+                    .get_or_init(|| self.orders.iter().map(|order| order.steps[cut]).collect())
+            })
+            .collect();
+        let reached: Vec<f64> = arch().dispatch(
+            #[inline(always)]
+            || {
+                let (mut highest, mut reached) = (vec![0; candidates], vec![0.0; candidates]);
+                for column in columns {
+                    for (highest, &steps) in highest.iter_mut().zip(column) {
+                        *highest = steps.max(*highest);
+                    }
+                }
+                for (reached, &highest) in reached.iter_mut().zip(&highest) {
+                    *reached = f64::from(highest >= bar);
+                }
+                reached
+            },
+        );
+        dot(&self.weights[..candidates], &reached)
     }
 
     /// Falls strictly, so that strong genes keep their order.
@@ -134,8 +189,9 @@ impl Null {
 
     /// Of the orders that reach a level, the share that do so at one of these cuts.
     /// One standard error is added, since a gene with few cuts may have few such orders.
-    fn share_within(&self, level: usize, masks: &[u64]) -> f64 {
-        let reaches = self.reaches[level].get_or_init(|| self.tabulate(level as u8));
+    fn share_within(&self, level: u16, masks: &[u64]) -> f64 {
+        let reaches =
+            self.reaches[usize::from(level)].get_or_init(|| self.tabulate(level * STEPS_PER_LEVEL));
         let hits = f64::from(arch().dispatch(
             #[inline(always)]
             || {
@@ -155,24 +211,23 @@ impl Null {
     }
 
     /// Resamples the orders that reach a level into slots of equal weight.
-    fn tabulate(&self, level: u8) -> Vec<u64> {
-        let reached = self.orders.partition_point(|order| level_of(order.maximum) >= level);
+    fn tabulate(&self, bar: u16) -> Vec<u64> {
+        let reached = self.orders.partition_point(|order| steps_of(order.maximum) >= bar);
         let tail = &self.tail[..reached];
         let mut reaches = vec![0; WORDS * self.n_cuts];
         for slot in 0..64 * WORDS {
             let weight = tail[reached - 1] * (slot as f64 + 0.5) / (64 * WORDS) as f64;
             let order = &self.orders[tail.partition_point(|&tail| tail < weight)];
-            for (word, &at_cut) in reaches[slot / 64 * self.n_cuts..].iter_mut().zip(&order.levels)
-            {
-                *word |= u64::from(at_cut >= level) << (slot % 64);
+            for (word, &at_cut) in reaches[slot / 64 * self.n_cuts..].iter_mut().zip(&order.steps) {
+                *word |= u64::from(at_cut >= bar) << (slot % 64);
             }
         }
         reaches
     }
 }
 
-fn level_of(chi2: f64) -> u8 {
-    ((chi2.max(0.0) / SLACK).sqrt() * LEVELS_PER_UNIT).min(TOP_LEVEL as f64) as u8
+fn steps_of(chi2: f64) -> u16 {
+    (chi2.max(0.0).sqrt() * STEPS_PER_UNIT) as u16
 }
 
 fn make_tilts(scores: &[f64], least_fraction: f64) -> Vec<Tilt> {
@@ -232,10 +287,10 @@ fn tilted_density(tilts: &[Tilt], scores: &[f64], keys: &[u64]) -> f64 {
 impl Order {
     fn new(kernel: &mut Kernel<Scalar>, keys: &[u64], weight: f64, cuts: Range<usize>) -> Self {
         let rows: Vec<u32> = keys.iter().map(|&key| key as u32).collect();
-        let mut order = Self { maximum: 0.0, weight, levels: vec![0; cuts.len()] };
+        let mut order = Self { maximum: 0.0, weight, steps: vec![0; cuts.len()] };
         kernel.walk(&rows);
-        for (level, chi2) in order.levels.iter_mut().zip(&kernel.chi2[cuts]) {
-            *level = level_of(chi2.sum());
+        for (steps, chi2) in order.steps.iter_mut().zip(&kernel.chi2[cuts]) {
+            *steps = steps_of(chi2.sum());
             order.maximum = order.maximum.max(chi2.sum());
         }
         order
