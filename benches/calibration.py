@@ -51,7 +51,8 @@ def print_false_discoveries(name: str, cohort: Cohort, n_shuffles: int) -> None:
         for scan in (cox_scan, cutpoint_scan)
     )
     print(
-        f"{name}: some q < 0.05 in {cox:.1%} (Cox) and {cuts:.1%} (cut-point) of {n_shuffles} shuffles."
+        f"{name}: some q < 0.05 in {cox:.1%} (Cox) and {cuts:.1%} (cut-point) of {n_shuffles} "
+        "shuffles."
     )
 
 

@@ -16,7 +16,7 @@ from support import assert_close, simulate
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
-# Each call would run for many times the `python` fixture's timeout. The scan's genes are one column seen many times.
+# Each call would far outlast the fixture's timeout. The scan's genes are one column, repeated.
 ENDLESS = """
 study = simulate(1000, 2000)
 X, y = study.X.to_numpy(), study.y
@@ -68,14 +68,14 @@ print(rs.cox_scan(X, y)["status"].unique()[0])
 
 @posix_only
 def test_a_forked_child_can_use_threads(python):
-    child = python(f"""
+    child = python("""
 study = simulate(80, 500)
 def work():
     model = rs.CoxNet(random_state=0, n_jobs=2).fit(study.X, study.y)
     return np.append(model.coef_, rs.cox_scan(study.X, study.y, n_jobs=2)["coef"])
 expected = work()
 if os.fork() == 0:
-    signal.alarm({TIMEOUT})
+    signal.alarm(120)
     print(np.array_equal(work(), expected))
     os._exit(0)
 os.wait()

@@ -69,8 +69,10 @@ impl<'a> Variables<'a> {
     /// It is infinite for a gene that is constant in all patients, which so never enters.
     pub fn least_spreads(&self, weights: &[&[f64]], monitor: &Monitor) -> Result<Vec<Vec<f32>>> {
         let sketch = self.design.sketch;
-        let sums = sketch.products(Power::First, weights, self.patients, monitor)?;
-        let squares = sketch.products(Power::Second, weights, self.patients, monitor)?;
+        let sums =
+            sketch.products(Power::First, weights, self.patients, Products::default(), monitor)?;
+        let squares =
+            sketch.products(Power::Second, weights, self.patients, Products::default(), monitor)?;
         let spreads = weights.par_iter().enumerate().map(|(k, weights)| {
             let total = weights.iter().sum::<f64>() as f32;
             let (sums, squares) = (sums.of(k), squares.of(k));
@@ -88,7 +90,12 @@ impl<'a> Variables<'a> {
         Ok(spreads.collect())
     }
 
-    pub fn gradient_bounds(&self, gradients: &[&[f64]], monitor: &Monitor) -> Result<Products> {
-        self.design.sketch.products(Power::First, gradients, self.patients, monitor)
+    pub fn gradient_bounds(
+        &self,
+        gradients: &[&[f64]],
+        reused: Products,
+        monitor: &Monitor,
+    ) -> Result<Products> {
+        self.design.sketch.products(Power::First, gradients, self.patients, reused, monitor)
     }
 }

@@ -35,7 +35,7 @@ impl<'a, L: Loss> Party<'a, L> {
             })
             .collect::<Result<_>>()?;
         let gradients: Vec<_> = walkers.iter().map(Walker::gradient).collect();
-        let products = variables.gradient_bounds(&gradients, monitor)?;
+        let products = variables.gradient_bounds(&gradients, Products::default(), monitor)?;
         let alphas = match settings.grid {
             Grid::Given(ref alphas) => alphas.clone(),
             Grid::Geometric { count, min_ratio } => {
@@ -61,7 +61,8 @@ impl<'a, L: Loss> Party<'a, L> {
         self.waiting = (0..moved.len()).filter(|&k| moved[k]).collect();
         let gradients: Vec<_> = self.waiting.iter().map(|&k| self.walkers[k].gradient()).collect();
         if !gradients.is_empty() {
-            self.products = self.variables.gradient_bounds(&gradients, monitor)?;
+            let reused = std::mem::take(&mut self.products);
+            self.products = self.variables.gradient_bounds(&gradients, reused, monitor)?;
         }
         Ok(!gradients.is_empty())
     }

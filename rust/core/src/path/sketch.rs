@@ -44,6 +44,7 @@ pub struct Sketch {
 }
 
 /// Approximate products of every gene with a few vectors.
+#[derive(Default)]
 pub(super) struct Products {
     /// By panel, then by vector.
     totals: Vec<Totals>,
@@ -135,11 +136,13 @@ impl Sketch {
     }
 
     /// Products of the genes, or of their squares, with vectors whose rows are `patients`.
+    /// Reusing earlier products spares one thread from clearing what all have just read.
     pub(super) fn products(
         &self,
         power: Power,
         vectors: &[&[f64]],
         patients: &[usize],
+        reused: Products,
         monitor: &Monitor,
     ) -> Result<Products> {
         let count = vectors.len();
@@ -157,7 +160,8 @@ impl Sketch {
             };
             scales.push((norm as f32 / unit, norm as f32 * (error + flushes)));
         }
-        let mut totals = vec![[0.0; PANEL_WIDTH]; self.panels.len() * count];
+        let mut totals = reused.totals;
+        totals.resize(self.panels.len() * count, [0.0; PANEL_WIDTH]);
         (totals.par_chunks_mut(TASK * count).zip(self.panels.par_chunks(TASK)).with_max_len(1))
             .try_for_each(|(totals, panels)| {
                 for (totals, panel) in totals.chunks_mut(count).zip(panels) {
@@ -215,6 +219,7 @@ fn multiply_in_runs<S: Simd, const SQUARED: bool>(
     totals: &mut [Totals],
 ) {
     let count = totals.len();
+    totals.fill([0.0; PANEL_WIDTH]);
     for (rows, factors) in panel.chunks(RUN).zip(factors.chunks(RUN * count)) {
         // Six vectors and two registers of genes fill the sixteen registers of AVX2.
         for (group, totals) in totals.chunks_mut(6).enumerate() {
@@ -286,8 +291,18 @@ mod tests {
             let vectors: Vec<&[f64]> = vectors.iter().map(Vec::as_slice).collect();
             let sketch = Sketch::new(&matrix, &monitor).unwrap();
             for (power, products) in [
-                (1, sketch.products(Power::First, &vectors, &patients, &monitor).unwrap()),
-                (2, sketch.products(Power::Second, &vectors, &patients, &monitor).unwrap()),
+                (
+                    1,
+                    sketch
+                        .products(Power::First, &vectors, &patients, Products::default(), &monitor)
+                        .unwrap(),
+                ),
+                (
+                    2,
+                    sketch
+                        .products(Power::Second, &vectors, &patients, Products::default(), &monitor)
+                        .unwrap(),
+                ),
             ] {
                 for (k, vector) in vectors.iter().enumerate() {
                     let (values, error) = (products.of(k).panels().flatten(), products.of(k).error);
