@@ -44,15 +44,14 @@ def print_noise_rates(outcomes: list[tuple[str, np.ndarray, int]]) -> None:
 
 def print_false_discoveries(name: str, cohort: Cohort, n_shuffles: int) -> None:
     """With a shuffled outcome, any discovery is false, so at most 5% of shuffles may have one."""
-    rng, X = np.random.default_rng(0), GeneFilter().fit_transform(cohort.X)
-    outcomes = [rng.permutation(cohort.y) for _ in range(n_shuffles)]
-    cox, cuts = (
-        np.mean([scan(X, y)["q"].min() < 0.05 for y in outcomes])
-        for scan in (cox_scan, cutpoint_scan)
-    )
+    rng, X = np.random.default_rng(0), GeneFilter(min_expressed=0).fit_transform(cohort.X)
+    smallest = []
+    for y in (rng.permutation(cohort.y) for _ in range(n_shuffles)):
+        smallest.append([*cox_scan(X, y)[["q", "q_lr"]].min(), cutpoint_scan(X, y)["q"].min()])
+    wald, ratio, cuts = np.mean(np.array(smallest) < 0.05, axis=0)
     print(
-        f"{name}: some q < 0.05 in {cox:.1%} (Cox) and {cuts:.1%} (cut-point) of {n_shuffles} "
-        "shuffles."
+        f"{name}, {n_shuffles} shuffles with any discovery: Cox q {wald:.1%}, "
+        f"Cox q_lr {ratio:.1%}, cut-point q {cuts:.1%}."
     )
 
 

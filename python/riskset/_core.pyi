@@ -63,6 +63,7 @@ class _CoxScan(TypedDict):
     se: _Floats
     z: _Floats
     z_score: _Floats
+    ratio: _Floats
     status: NDArray[np.object_]
 
 class _ScanReplicates(TypedDict):

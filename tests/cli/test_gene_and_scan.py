@@ -67,7 +67,6 @@ def test_scan_joins_both_scans_for_every_gene(cohort, tmp_path, capsys):
     cox["hazard_ratio_per_sd"] = rs.cox_scan(filled / filled.std(ddof=0), cohort.y, covariates=age)[
         "hazard_ratio"
     ]
-    cox["rarely_expressed"] = cox.index == "G05"
     cuts = rs.cutpoint_scan(filled, cohort.y, min_fraction=0.3, **shared).add_prefix("cut_")
     cuts.columns = cuts.columns.str.replace(r"cut_(cutpoint|chi2)", r"\1", regex=True)
     pd.testing.assert_frame_equal(
@@ -77,7 +76,7 @@ def test_scan_joins_both_scans_for_every_gene(cohort, tmp_path, capsys):
     for words in (
         "patients ('G02')",
         "medians ('G03')",
-        "most patients ('G05')",
+        "q_lr < 0.05",
         "Took 'age'",
         "Only the Cox",
     ):

@@ -22,7 +22,7 @@ def ax():
 
 
 def scan_table(ratio, p, q, genes=None):
-    return pd.DataFrame({"hazard_ratio_per_sd": ratio, "p": p, "q": q}, genes, dtype=float)
+    return pd.DataFrame({"hazard_ratio_per_sd": ratio, "p_lr": p, "q_lr": q}, genes, dtype=float)
 
 
 def clouds(ax):
@@ -60,7 +60,7 @@ def test_qq_pairs_sorted_values_with_uniform_ranks(ax):
 
 def test_a_scan_without_any_p_value_still_draws(tmp_path):
     table = scan_table([np.nan], [np.nan], [np.nan])
-    for draw in partial(plot.plot_volcano, table), partial(plot.plot_qq, {"Cox": table["p"]}):
+    for draw in partial(plot.plot_volcano, table), partial(plot.plot_qq, {"Cox": table["p_lr"]}):
         assert save_figure(draw, tmp_path / "empty").stat().st_size
 
 

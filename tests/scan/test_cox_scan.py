@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control, kstest
+from scipy.stats import chi2, false_discovery_control, kstest
 from sklearn.exceptions import ConvergenceWarning
 
 import riskset as rs
@@ -133,10 +133,10 @@ def test_a_gap_affects_only_its_own_gene(covariates, value):
 @pytest.mark.parametrize("covariates", [None, STUDY.covariates], ids=["alone", "adjusted"])
 def test_order_and_chunks_change_no_bit(covariates):
     genes = AWKWARD.join(X)
-    whole = rs.cox_scan(genes, y, covariates=covariates).drop(columns="q")
+    whole = rs.cox_scan(genes, y, covariates=covariates).drop(columns=["q", "q_lr"])
     assert list(whole.index) == list(genes)
     for names in [genes.columns[::-1], *(genes.columns[k : 2 * k] for k in (1, 7, 9, 31, 33))]:
-        part = rs.cox_scan(genes[names], y, covariates=covariates).drop(columns="q")
+        part = rs.cox_scan(genes[names], y, covariates=covariates).drop(columns=["q", "q_lr"])
         assert part.equals(whole.loc[names])
 
 
@@ -144,3 +144,25 @@ def test_p_values_are_uniform_on_noise():
     noise = np.random.default_rng(0).normal(size=(500, 4000))
     table = rs.cox_scan(noise, simulate(500, 1).y)
     assert kstest(table["p"], "uniform").pvalue > 0.001
+
+
+@pytest.mark.parametrize("ties", ["efron", "breslow"])
+@pytest.mark.parametrize("is_adjusted", [False, True])
+def test_likelihood_ratio_equals_two_fits(ties, is_adjusted):
+    s = simulate(90, 12)
+    options = {**s.options("all"), "covariates": s.covariates if is_adjusted else None}
+    null, *fits = (
+        rs.CoxPH(ties=ties).fit(s.X[genes], s.y, **options).loglik_
+        for genes in [[], *([gene] for gene in s.X)]
+    )
+    table = rs.cox_scan(s.X, s.y, ties=ties, **options)
+    np.testing.assert_allclose(table["p_lr"], chi2.sf(2 * (np.array(fits) - null), 1), rtol=1e-7)
+
+
+def test_likelihood_ratio_finds_nothing_in_shuffled_rna_seq(cohorts):
+    folder = cohorts / "luad_tcga"
+    cohort = rs.read_cohort(folder / "expression.tsv.gz", folder / "clinical.tsv")
+    rng = np.random.default_rng(0)
+    smallest = [rs.cox_scan(cohort.X, rng.permutation(cohort.y))["q_lr"].min() for _ in range(40)]
+    # At the nominal 5%, more than 7 of 40 has a chance under 0.001.
+    assert np.sum(np.array(smallest) < 0.05) <= 7

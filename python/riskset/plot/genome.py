@@ -15,14 +15,14 @@ _NAMES_A_SIDE = 6
 
 
 def plot_volcano(table: pd.DataFrame, *, fdr: float = 0.05, ax: Axes | None = None) -> Axes:
-    """Draw `hazard_ratio_per_sd` against `p`, and name the leading genes with `q` below `fdr`.
+    """Draw `hazard_ratio_per_sd` against `p_lr`, and name the leaders with `q_lr` below `fdr`.
 
     Genes without a hazard ratio are left out.
     """
     ax = prepare(ax)
     table = table[table["hazard_ratio_per_sd"].between(0, np.inf, inclusive="neither")]
-    points = pd.DataFrame({"x": np.log2(table["hazard_ratio_per_sd"]), "y": _height(table["p"])})
-    is_found = table["q"] < fdr
+    points = pd.DataFrame({"x": np.log2(table["hazard_ratio_per_sd"]), "y": _height(table["p_lr"])})
+    is_found = table["q_lr"] < fdr
     lower, higher = (points[is_found & (side * points["x"] > 0)] for side in (-1, 1))
     for genes, colour, label in [
         (lower, GROUP_COLOURS["low"], "lower hazard"),

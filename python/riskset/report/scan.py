@@ -31,7 +31,7 @@ def write_scan(scan: CohortScan, path: str | Path, *, overwrite: bool = False) -
     check_scan_output(path, overwrite=overwrite)
     drawings = (
         partial(plot_volcano, table, fdr=_FDR),
-        partial(plot_qq, {_cox_label(scan): table["p"], "Cut-point, corrected": table["cut_p"]}),
+        partial(plot_qq, {_cox_label(scan): table["p_lr"], "Cut-point, corrected": table["cut_p"]}),
     )
     # The folder is the user's own, so it is these files that must be free, not all of it.
     with staged_folder(path.parent, overwrite=True) as stage:
@@ -44,8 +44,8 @@ def write_scan(scan: CohortScan, path: str | Path, *, overwrite: bool = False) -
 def summarise_scan(scan: CohortScan) -> str:
     """A few lines for the terminal."""
     lines = [
-        *_describe(scan.table, _cox_label(scan), ""),
-        *_describe(scan.table, "Cut-point", "cut_"),
+        *_describe(scan.table, _cox_label(scan), ["p_lr", "q_lr", "status"]),
+        *_describe(scan.table, "Cut-point", ["cut_p", "cut_q", "cut_status"]),
     ]
     if scan.covariates:
         lines.append(f"Only the Cox scan is adjusted for {', '.join(scan.covariates)}.")
@@ -60,14 +60,13 @@ def _cox_label(scan: CohortScan) -> str:
     return "Cox, adjusted" if scan.covariates else "Cox"
 
 
-def _describe(table: pd.DataFrame, label: str, prefix: str) -> list[str]:
-    p, q, status = (table[prefix + column] for column in ("p", "q", "status"))
-    # The Cox test is not to be trusted for these.
-    found = p[(q < _FDR) & ~(table["rarely_expressed"] & (not prefix))]
+def _describe(table: pd.DataFrame, label: str, columns: list[str]) -> list[str]:
+    p, q, status = (table[column] for column in columns)
+    found = p[q < _FDR]
     leaders = ", ".join(map(str, found.nsmallest(5).index))
     statuses = ", ".join(f"{n:,} {name}" for name, n in status.value_counts().items())
     return [
-        f"{label:<15}{count(len(found), 'gene')} with q < {_FDR}"
+        f"{label:<15}{count(len(found), 'gene')} with {q.name} < {_FDR}"
         + (f", led by {leaders}" if leaders else ""),
         f"{'':<15}{statuses}",
     ]

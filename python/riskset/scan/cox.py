@@ -54,6 +54,8 @@ def cox_scan(
     - `hazard_ratio`, `ci_low`, `ci_high`: its exponential, with a 95% Wald interval.
     - `z`, `p`: the Wald test; for a `monotone` gene, the likelihood-ratio test.
     - `q`: the Benjamini-Hochberg false discovery rate, over the genes that have a `p`.
+    - `p_lr`, `q_lr`: the same by the likelihood-ratio test. Call genes by these: Wald's far tail
+      is much too small for skewed genes.
     - `p_score`: the score test.
     - `status`: `ok`; `monotone` (the estimate is infinite); `constant`; `collinear` (the
       covariates or strata explain the gene); `missing` (it has a gap); or `not_converged`.
@@ -74,6 +76,8 @@ def cox_scan(
     warn_of_gaps(matrix, fits["status"], np.isnan(fits["z"]), follow_up.counted)
     columns = wald_columns(fits["coef"], fits["se"], fits["z"])
     columns["q"] = false_discovery_rate(columns["p"])
+    columns["p_lr"] = two_sided_p(np.sqrt(np.maximum(fits["ratio"], 0)))
+    columns["q_lr"] = false_discovery_rate(columns["p_lr"])
     columns["p_score"] = two_sided_p(fits["z_score"])
     if n_bootstrap or n_permutations:
         parts = (

@@ -11,7 +11,6 @@ import pandas as pd
 
 from riskset._messages import require_count
 from riskset.io import Cohort, Note
-from riskset.io.audit import Notes
 from riskset.models.base import TrainingData, diagnose_covariates
 from riskset.preprocessing import GeneFilter
 from riskset.scan import cox_scan, cutpoint_scan
@@ -25,7 +24,6 @@ from riskset.workflows.preparation import (
 
 _UNSCANNED = {"gaps": "missing", "unexpressed": "constant"}
 _GENES_A_BLOCK = 1000
-_FEW_EVENTS = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,12 +82,9 @@ def scan_cohort(
         [_with_all_genes(cox, status), _with_all_genes(cuts, status).rename(columns=_cut_name)],
         axis=1,
     )
-    rare = X.columns[~GeneFilter(n_jobs=n_jobs).fit(X).get_support()]
-    table.insert(table.columns.get_loc("status"), "rarely_expressed", table.index.isin(rare))
     notes = (
         *cohort.audit.notes,
         *note_genes(gene_filter),
-        *_note_cautions(rare, int(cohort.y["event"].sum())),
         *note_covariates(clinical, filling),
         *note_unestimable(diagnose_covariates(TrainingData.of(X, cohort.y, adjustment), "efron")),
     )
@@ -113,17 +108,3 @@ def _with_all_genes(scan: pd.DataFrame, status: pd.Series) -> pd.DataFrame:
 
 def _cut_name(column: str) -> str:
     return column if column == "chi2" or column.startswith("cutpoint") else f"cut_{column}"
-
-
-def _note_cautions(rare: pd.Index, n_events: int) -> Notes:
-    """Where the Cox model's large-sample p-values are known to be too small."""
-    notes = Notes()
-    message = "Cox p-values may be too small for {} at their lowest value in most patients."
-    notes.name("genes_rarely_expressed", message, rare, "gene")
-    if n_events < _FEW_EVENTS:
-        notes.state(
-            "few_events",
-            f"With {n_events} events the smallest Cox p-values and q-values are too small. Rely on "
-            "the cut-point scan's, or on `p_family` from `n_permutations` (--permutations).",
-        )
-    return notes

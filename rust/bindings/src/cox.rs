@@ -76,6 +76,7 @@ pub struct CoxScan<'py> {
     se: Vector<'py>,
     z: Vector<'py>,
     z_score: Vector<'py>,
+    ratio: Vector<'py>,
     status: Vector<'py, Py<PyAny>>,
 }
 
@@ -96,6 +97,7 @@ pub fn cox_scan<'py>(
         se: column(|fit| fit.se),
         z: column(|fit| fit.z),
         z_score: column(|fit| fit.z_score),
+        ratio: column(|fit| fit.ratio),
         status: status_names(py, fits.iter().map(|fit| fit.status)),
     })
 }

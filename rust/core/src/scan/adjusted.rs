@@ -5,6 +5,7 @@
 use pulp::Simd;
 
 use super::cox::{LaneFits, NullModel};
+use super::ratio::{fill_risks, likelihood_ratio};
 use crate::cox::{RiskSums, Term};
 use crate::simd::{Buffer, Lanes, buffer};
 use crate::{Monitor, Result};
@@ -35,13 +36,7 @@ pub(super) fn fit<S: Simd>(
     let mut fits = LaneFits::new(zero);
     for count in 0..MAX_STEPS {
         monitor.check()?;
-        for (row, risk) in risks.iter_mut().enumerate() {
-            let mut predictor = genes[row] * coef[last];
-            for (covariate, coef) in null.covariates.iter().zip(coef.iter()) {
-                predictor = coef.mul_add(zero.filled(covariate[row]), predictor);
-            }
-            *risk = predictor.exp_or_nan() * null.base_risk[row];
-        }
+        fill_risks(null, genes, coef[last], &coef[..last], risks);
         let mut sums = Moments::new(null, genes, risks);
         null.sets.sweep(&mut sums);
         let Moments { gradient: mut step, mut information, .. } = sums;
@@ -56,12 +51,16 @@ pub(super) fn fit<S: Simd>(
         }
         let length = zero.filled(LONGEST_STEP) / longest;
         let error = decrement.max(step[last] * step[last]) * (1.0 / LAST_DECREMENT);
+        let is_open = fits.is_open();
+        for (coef, &step) in coef.iter_mut().zip(step.iter()) {
+            *coef = Lanes::select(is_open, step.mul_add(length, *coef), *coef);
+        }
         if !fits.advance(step[last] * length, gene_information, error, null.least_information) {
             break;
         }
-        for (coef, &step) in coef.iter_mut().zip(step.iter()) {
-            *coef = step.mul_add(length, *coef);
-        }
+    }
+    if null.tests_ratio {
+        fits.ratio = likelihood_ratio(null, genes, coef[last], &coef[..last], risks);
     }
     Ok(fits)
 }

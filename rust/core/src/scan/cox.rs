@@ -21,17 +21,26 @@ pub struct GeneFit {
     pub z: f64,
     /// The signed root of the score test.
     pub z_score: f64,
+    /// The likelihood-ratio statistic. Resampled scans skip it.
+    pub ratio: f64,
     pub status: Status,
 }
 
 impl GeneFit {
     const fn without_estimate(status: Status) -> Self {
-        Self { coef: f64::NAN, se: f64::NAN, z: f64::NAN, z_score: f64::NAN, status }
+        Self {
+            coef: f64::NAN,
+            se: f64::NAN,
+            z: f64::NAN,
+            z_score: f64::NAN,
+            ratio: f64::NAN,
+            status,
+        }
     }
 
-    fn estimated(coef: f64, variance: f64, z_score: f64, extent: Extent) -> Self {
+    fn estimated(coef: f64, variance: f64, z_score: f64, ratio: f64, extent: Extent) -> Self {
         let (se, gain) = (variance.sqrt(), extent.gain());
-        Self { coef: coef * gain, se: se * gain, z: coef / se, z_score, status: Status::Ok }
+        Self { coef: coef * gain, se: se * gain, z: coef / se, z_score, ratio, status: Status::Ok }
     }
 }
 
@@ -44,7 +53,10 @@ pub(crate) struct NullModel<'a> {
     pub base_risk: Vec<f64>,
     /// Information below this may be rounding noise.
     pub least_information: f64,
-    log_likelihood: f64,
+    pub log_likelihood: f64,
+    /// The events' part of the log likelihood that `base_risk` stands for.
+    pub total_offset: f64,
+    pub tests_ratio: bool,
 }
 
 /// A kernel's result for one register of genes, each scaled to [-1, 1].
@@ -53,6 +65,7 @@ pub(super) struct LaneFits<S: Simd> {
     pub information: Lanes<S>,
     pub score_at_zero: Lanes<S>,
     pub information_at_zero: Lanes<S>,
+    pub ratio: Lanes<S>,
     /// A lane has converged if this is at most 1.
     pub error: Lanes<S>,
 }
@@ -65,8 +78,14 @@ impl<S: Simd> LaneFits<S> {
             information: zero,
             score_at_zero: zero,
             information_at_zero: zero,
+            ratio: zero.filled(f64::NAN),
             error: zero.filled(f64::INFINITY),
         }
+    }
+
+    #[inline(always)]
+    pub fn is_open(&self) -> S::m64s {
+        self.error.exceeds(self.error.filled(1.0))
     }
 
     /// Takes the step in each lane that has not converged yet, so that no gene's result depends
@@ -79,7 +98,7 @@ impl<S: Simd> LaneFits<S> {
         error: Lanes<S>,
         least: f64,
     ) -> bool {
-        let is_open = self.error.exceeds(self.error.filled(1.0));
+        let is_open = self.is_open();
         self.coef = Lanes::select(is_open, self.coef + step, self.coef);
         self.information = Lanes::select(is_open, information, self.information);
         // With NaN a lane is neither open nor converged.
@@ -99,7 +118,7 @@ pub fn cox_scan(
 ) -> Result<Vec<GeneFit>> {
     let covariates = read_covariates(x, covariates, outcome)?;
     let sets = RiskSets::new(outcome, ties);
-    let null = NullModel::fit(&sets, &covariates, monitor)?;
+    let null = NullModel { tests_ratio: true, ..NullModel::fit(&sets, &covariates, monitor)? };
 
     monitor.expect(x.n_columns());
     let mut fits = vec![GeneFit::without_estimate(Status::NotConverged); x.n_columns()];
@@ -152,11 +171,14 @@ impl<'a> NullModel<'a> {
             .filter(|&k| fit.status[k] != Status::Collinear)
             .map(|k| (&covariates[k].values[..], fit.coef[k]))
             .unzip();
-        let mut base_risk = sets.weight.clone();
+        let (mut base_risk, mut total_offset) = (sets.weight.clone(), 0.0);
         for times in &sets.strata {
             let rows = sets.times[times.start].start..sets.times[times.end - 1].end;
             let top = sets.offset[rows.clone()].iter().copied().fold(f64::MIN, f64::max);
-            rows.for_each(|row| base_risk[row] *= (sets.offset[row] - top).exp());
+            for row in rows.filter(|&row| sets.weight[row] > 0.0) {
+                base_risk[row] *= (sets.offset[row] - top).exp();
+                total_offset += sets.event_weight[row] * (sets.offset[row] - top);
+            }
         }
         Ok(Self {
             sets,
@@ -165,6 +187,8 @@ impl<'a> NullModel<'a> {
             base_risk,
             least_information: 1e-8 * sets.total_events(),
             log_likelihood: fit.log_likelihood,
+            total_offset,
+            tests_ratio: false,
         })
     }
 }
@@ -202,18 +226,14 @@ fn fit_panel_with<'a, S: Simd>(
         };
         for (lane, fit) in fits.iter_mut().enumerate() {
             let extent = extents[first + lane];
-            let [coef, information, score_at_zero, information_at_zero, error] = [
-                lanes.coef.as_slice()[lane],
-                lanes.information.as_slice()[lane],
-                lanes.score_at_zero.as_slice()[lane],
-                lanes.information_at_zero.as_slice()[lane],
-                lanes.error.as_slice()[lane],
-            ];
-            let z_score = score_at_zero / information_at_zero.sqrt();
+            let z_score =
+                lanes.score_at_zero.lane(lane) / lanes.information_at_zero.lane(lane).sqrt();
             *fit = match extent.fault() {
                 Some(fault) => GeneFit::without_estimate(fault),
-                None if error <= 1.0 => {
-                    GeneFit::estimated(coef, information.recip(), z_score, extent)
+                None if lanes.error.lane(lane) <= 1.0 => {
+                    let (coef, variance) =
+                        (lanes.coef.lane(lane), lanes.information.lane(lane).recip());
+                    GeneFit::estimated(coef, variance, z_score, lanes.ratio.lane(lane), extent)
                 }
                 None => GeneFit { z_score, ..GeneFit::without_estimate(Status::NotConverged) },
             };
@@ -232,12 +252,17 @@ fn fit_carefully(
     let columns = [&null.covariates[..], &[&gene.values]].concat();
     let fit = newton::maximise(null.sets, &columns, monitor)?;
     let (coef, status) = (fit.coef[last], fit.status[last]);
+    let ratio = 2.0 * (fit.log_likelihood - null.log_likelihood).max(0.0);
     Ok(match status {
-        Status::Ok => GeneFit::estimated(coef, fit.covariances(last)[last], z_score, gene.extent),
-        Status::Monotone => {
-            let ratio = 2.0 * (fit.log_likelihood - null.log_likelihood).max(0.0);
-            GeneFit { z: ratio.sqrt().copysign(coef), z_score, ..GeneFit::without_estimate(status) }
+        Status::Ok => {
+            GeneFit::estimated(coef, fit.covariances(last)[last], z_score, ratio, gene.extent)
         }
+        Status::Monotone => GeneFit {
+            z: ratio.sqrt().copysign(coef),
+            z_score,
+            ratio,
+            ..GeneFit::without_estimate(status)
+        },
         _ => GeneFit::without_estimate(status),
     })
 }
@@ -269,6 +294,8 @@ mod tests {
                 if found.status == Status::Ok {
                     let se = model.covariance[(k, k)].sqrt();
                     prop_assert!((found.coef - model.coef[k]).abs() < 1e-6 * se);
+                    let null = fit(&Matrix::F64(covariates), &outcome, ties, &monitor).unwrap();
+                    prop_assert!((found.ratio - 2.0 * (model.log_likelihood - null.log_likelihood)).abs() < 1e-9);
                     prop_assert!((found.se / se - 1.0).abs() < 1e-6);
                 }
             }

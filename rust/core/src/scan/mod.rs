@@ -2,6 +2,7 @@
 
 mod adjusted;
 mod cox;
+mod ratio;
 mod resampled;
 mod univariate;
 

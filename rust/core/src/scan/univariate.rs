@@ -6,6 +6,7 @@
 use pulp::Simd;
 
 use super::cox::{LaneFits, NullModel};
+use super::ratio::likelihood_ratio;
 use crate::cox::{RiskSums, Term};
 use crate::simd::Lanes;
 
@@ -48,6 +49,9 @@ pub(super) fn fit<S: Simd>(
         for ((risk, &gene), &base) in risks.iter_mut().zip(genes).zip(&null.base_risk) {
             *risk = (gene * fits.coef).exp() * base;
         }
+    }
+    if null.tests_ratio {
+        fits.ratio = likelihood_ratio(null, genes, fits.coef, &[], risks);
     }
     fits
 }

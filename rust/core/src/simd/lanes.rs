@@ -1,6 +1,6 @@
 //! One SIMD register of floats, with operators.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use pulp::Simd;
@@ -142,6 +142,24 @@ impl<S: Simd> Lanes<S> {
         series * power
     }
 
+    /// The natural logarithm of positive, normal numbers. Other arguments give nonsense.
+    #[inline(always)]
+    pub fn ln(self) -> Self {
+        // Split off a power of two that leaves a mantissa near 1, where atanh's series is quick.
+        let (mut mantissa, mut exponent) = (self, self);
+        for (value, power) in mantissa.as_mut_slice().iter_mut().zip(exponent.as_mut_slice()) {
+            let shift = (value.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i64) >> 52;
+            *value = f64::from_bits(value.to_bits().wrapping_sub((shift << 52) as u64));
+            *power = f64::from(shift as i32);
+        }
+        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+        let mut series = self.filled(0.0);
+        for k in (0..10).rev() {
+            series = series.mul_add(ratio * ratio, self.filled(2.0 / f64::from(2 * k + 1)));
+        }
+        series.mul_add(ratio, exponent * LN_2)
+    }
+
     /// The exponential, or NaN where sums of its products could overflow or lose precision.
     #[inline(always)]
     pub fn exp_or_nan(self) -> Self {
@@ -185,5 +203,18 @@ impl<S: Simd, T: Real> Neg for Lanes<S, T> {
     #[inline(always)]
     fn neg(self) -> Self {
         self.with(T::neg(self.simd, self.register))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ln_matches_the_standard_library() {
+        for value in (-7000..7000).map(|k| (f64::from(k) * 0.1003).exp()) {
+            let found = Lanes::<_>::splat(pulp::Scalar, value).ln().sum();
+            assert!((found - value.ln()).abs() <= 3.0 * f64::EPSILON * value.ln().abs(), "{value}");
+        }
     }
 }
