@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from riskset import _core
 from riskset._follow_up import FollowUp, Ties
+from riskset._matrix import Floats
 from riskset.outcome import as_horizons
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)

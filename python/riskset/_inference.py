@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtr, ndtri
 
-Floats = NDArray[np.float64]
+from riskset._matrix import Floats
 
 
 class ChiSquareTest(NamedTuple):

@@ -14,6 +14,8 @@ from riskset._messages import count, name_some
 from riskset._runtime import core_job
 from riskset.outcome import align
 
+Floats = NDArray[np.float64]
+
 
 @dataclass(eq=False)
 class GeneMatrix:
@@ -84,9 +86,13 @@ class GeneMatrix:
                 self._sketch = _core.Sketch(self.values, job)
         return self._sketch
 
-    def weighted_sum(self, columns: NDArray[np.intp], coef: NDArray[np.float64]) -> Any:
+    def linear_score(
+        self, columns: NDArray[np.intp], coef: Floats, covariates: Floats, covariate_coef: Floats
+    ) -> Floats:
+        """The sum of coef x value. A model and its saved signature share it, and so every bit."""
         with self.naming_bad_cells():
-            return _core.weighted_sum(self.values, columns.tolist(), coef.tolist())
+            genes = _core.weighted_sum(self.values, columns.tolist(), coef.tolist())
+        return genes + (covariates * covariate_coef).sum(axis=1)
 
     def profile(self, n_jobs: int | None) -> list[NDArray[np.float64]]:
         """Each gene's share of gaps, share of values above its lowest, and median."""

@@ -13,13 +13,11 @@ from riskset import _core
 from riskset._baseline import SurvivalCurve, estimate_baselines
 from riskset._covariates import CovariateCoding, code_covariates, covariate_table
 from riskset._follow_up import FollowUp, Ties, code_labels, per_patient
-from riskset._matrix import FittedGenes, GeneMatrix
+from riskset._matrix import FittedGenes, Floats, GeneMatrix
 from riskset._messages import name_some
 from riskset._runtime import core_job
 from riskset.metrics import concordance_index
 from riskset.outcome import Outcome, as_horizons
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,8 +194,8 @@ class LinearCoxModel(BaseEstimator):
         return self.covariate_coding_.encode(table)
 
     def _sum(self, matrix: GeneMatrix, columns: NDArray[np.intp], covariates: Floats) -> Floats:
-        genes = matrix.weighted_sum(columns, self.coef_[self.coef_ != 0])
-        return genes + (covariates * self._covariate_coef).sum(axis=1)
+        coef = self.coef_[self.coef_ != 0]
+        return matrix.linear_score(columns, coef, covariates, self._covariate_coef)
 
     def _find_strata(self, strata: Any, matrix: GeneMatrix) -> NDArray[np.intp]:
         if (strata is None) != (self.strata_ is None):

@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from riskset import _core
 from riskset._follow_up import FollowUp, Ties
 from riskset._inference import chi_square_test, wald_columns
-from riskset._matrix import GeneMatrix
+from riskset._matrix import Floats, GeneMatrix
 from riskset._messages import count, name_some
 from riskset._runtime import core_job
-from riskset.models.base import Floats, LinearCoxModel, TrainingData
+from riskset.models.base import LinearCoxModel, TrainingData
 from riskset.models.proportional_hazards import TimeScale, score_time_trends
 from riskset.outcome import Outcome
 

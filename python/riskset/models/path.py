@@ -11,9 +11,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from riskset import _core
 from riskset._follow_up import MIN_EVENTS, Ties
+from riskset._matrix import Floats
 from riskset._messages import require_count
 from riskset._runtime import core_job
-from riskset.models.base import Floats, TrainingData
+from riskset.models.base import TrainingData
 from riskset.outcome import Outcome
 
 N_ALPHAS = 100

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from riskset._inference import Floats
-from riskset._matrix import GeneMatrix
+from riskset._matrix import Floats, GeneMatrix
 from riskset._messages import count, require_count
 
 MAX_RESAMPLES = 10**6

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from riskset import _core
 from riskset._follow_up import Ties
-from riskset._inference import Floats
+from riskset._matrix import Floats
 from riskset._runtime import core_job
 from riskset.scan.chunks import Arrays, Run
 from riskset.scan.common import split_work

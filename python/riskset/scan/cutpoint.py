@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskset import _core
 from riskset._follow_up import MIN_EVENTS, FollowUp, Ties, per_patient
-from riskset._inference import Floats, false_discovery_rate, two_sided_p
-from riskset._matrix import GeneMatrix
+from riskset._inference import false_discovery_rate, two_sided_p
+from riskset._matrix import Floats, GeneMatrix
 from riskset._runtime import core_job
 from riskset.outcome import Outcome
 from riskset.scan.chunks import Arrays, Run

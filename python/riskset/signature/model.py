@@ -166,14 +166,13 @@ class Signature:
     def __repr__(self) -> str:
         return f"<Signature: {count(len(self.genes), 'gene')} from {self.method}>"
 
-    def _risk_of(self, values: pd.DataFrame, covariates: Any) -> pd.Series:
+    def _risk_of(self, values: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
         """The formula alone, unchecked: `values` holds the genes in order, transformed."""
         matrix, columns = GeneMatrix.of(values), np.arange(len(self.genes))
-        table = covariate_table(covariates, matrix)
         coded = self.coding.encode(self.filling.apply(table))
         matrix = replace(matrix, values=matrix.filled(columns, self.genes["median"].to_numpy()))
-        risk = matrix.weighted_sum(columns, self.genes["coef"].to_numpy())
-        risk += (coded * self.covariate_coef.to_numpy()).sum(axis=1)
+        coef, covariate_coef = self.genes["coef"].to_numpy(), self.covariate_coef.to_numpy()
+        risk = matrix.linear_score(columns, coef, coded, covariate_coef)
         return pd.Series(risk - self.center, values.index, name="risk")
 
 

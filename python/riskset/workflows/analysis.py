@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -127,7 +127,7 @@ def analyse(
         "path_end": getattr(pipeline[-1], "path_end_", None),
         "seed": seed,
         "riskset_version": __version__,
-        "audit": {**cohort.audit.to_dict(), "notes": [vars(note) for note in notes]},
+        "audit": replace(cohort.audit, notes=tuple(notes)).to_dict(),
     }
     held_out = patients.groupby("held_out_group", observed=True)
     curves = {group: kaplan_meier(surv(rows["time"], rows["event"])) for group, rows in held_out}

@@ -1,6 +1,6 @@
 """One gene in depth: ASURI's geneSurv, with a p-value that allows for the search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, Literal, get_args
 
@@ -110,7 +110,7 @@ def analyse_gene(
         "n_resamples": len(cuts),
         "seed": seed,
         "riskset_version": __version__,
-        "audit": {**cohort.audit.to_dict(), "notes": [vars(note) for note in notes]},
+        "audit": replace(cohort.audit, notes=tuple(notes)).to_dict(),
     }
     patients = pd.DataFrame({"expression": expression, by: scores, **membership})
     patients = patients.assign(time=y["time"], event=y["event"].astype(int)).rename_axis("sample")
